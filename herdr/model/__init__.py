@@ -1,0 +1,1 @@
+"""Session state, and the pure functions that change it."""

@@ -1,0 +1,1 @@
+"""The methods and wire formats of the sockets."""

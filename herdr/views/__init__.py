@@ -1,0 +1,1 @@
+"""Projections of a session, and the interfaces that show them."""
