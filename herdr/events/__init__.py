@@ -1,1 +1,17 @@
-"""The facts that the journal stores."""
+"""The facts that the journal stores. Importing a topic's module registers its events."""
+
+from herdr.events import agents, metadata, panes, tabs, workspaces
+from herdr.events.base import Event, UnknownEvent, decode, encode, stored
+
+__all__ = [
+    "Event",
+    "UnknownEvent",
+    "agents",
+    "decode",
+    "encode",
+    "metadata",
+    "panes",
+    "stored",
+    "tabs",
+    "workspaces",
+]

@@ -1,1 +1,33 @@
-"""Session state, and the pure functions that change it."""
+"""Session state, and the pure functions that change it.
+
+Each topic's module holds its commands and says how its events apply. Importing it registers them.
+"""
+
+from herdr.model import agents, arranging, closing, focus, metadata, moving, opening, properties
+from herdr.model.applying import apply
+from herdr.model.change import Change
+from herdr.model.deciding import Command, decide
+from herdr.model.refusal import Refused
+from herdr.model.state import Pane, Session, Tab, Workspace, dump, load
+
+__all__ = [
+    "Change",
+    "Command",
+    "Pane",
+    "Refused",
+    "Session",
+    "Tab",
+    "Workspace",
+    "agents",
+    "apply",
+    "arranging",
+    "closing",
+    "decide",
+    "dump",
+    "focus",
+    "load",
+    "metadata",
+    "moving",
+    "opening",
+    "properties",
+]
