@@ -1,0 +1,1 @@
+"""The terminal interface: urwid widgets over the view stream. `launch.py` is the way in."""
