@@ -1,6 +1,6 @@
 """The facts that the journal stores. Importing a topic's module registers its events."""
 
-from herdr.events import agents, metadata, panes, tabs, workspaces
+from herdr.events import agents, journal, metadata, panes, tabs, workspaces
 from herdr.events.base import Event, UnknownEvent, decode, encode, stored
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "agents",
     "decode",
     "encode",
+    "journal",
     "metadata",
     "panes",
     "stored",

@@ -1,1 +1,1 @@
-"""The append-only record of a session."""
+"""The durable log of a session's events. `docs/journal-format.md` describes the files."""

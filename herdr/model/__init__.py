@@ -3,7 +3,17 @@
 Each topic's module holds its commands and says how its events apply. Importing it registers them.
 """
 
-from herdr.model import agents, arranging, closing, focus, metadata, moving, opening, properties
+from herdr.model import (
+    agents,
+    arranging,
+    closing,
+    focus,
+    journal,
+    metadata,
+    moving,
+    opening,
+    properties,
+)
 from herdr.model.applying import apply
 from herdr.model.change import Change
 from herdr.model.deciding import Command, decide
@@ -25,6 +35,7 @@ __all__ = [
     "decide",
     "dump",
     "focus",
+    "journal",
     "load",
     "metadata",
     "moving",

@@ -1,0 +1,34 @@
+"""A session's journal read as states and changes. Blocking, and free of trio for the CLI."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+
+from herdr import events, model
+from herdr.events.journal import EventSetAside
+from herdr.journal.disk import Disk
+from herdr.journal.reader import Reader
+from herdr.journal.replay import Model, Replay, Step
+from herdr.model import Change, Session
+
+SESSION_MODEL = Model(Session(), events.decode, model.apply, model.dump, model.load)
+
+
+def open_past(directory: str | PathLike[str]) -> Replay[Session]:
+    """Read the journal of a stopped or running session, without changing it."""
+    return Replay(Reader(Disk(Path(directory))), SESSION_MODEL)
+
+
+def change_of(step: Step[Session]) -> Change:
+    record = step.record
+    happened = step.events or (EventSetAside(repr(step.error)),) * len(record.events)
+    return Change(record.seq, record.ts, record.cause, happened, step.before, step.after)
+
+
+def changes(past: Replay[Session], after: int, until: int) -> Iterator[Change]:
+    """The changes with an event above `after`, up to the one that has the event `until`."""
+    if after < until:
+        for step in past.steps(after):
+            yield change_of(step)
+            if step.record.last_seq >= until:
+                return

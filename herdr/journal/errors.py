@@ -1,0 +1,50 @@
+"""Why a journal cannot be read or written. Each message names the file and the way out."""
+
+from pathlib import Path
+
+
+class JournalError(Exception):
+    code = "journal_error"
+
+
+class Damaged(JournalError):
+    """Bytes that were once durable no longer check."""
+
+    code = "journal_damaged"
+
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(
+            f"{path} is damaged: {problem}. Nothing was changed. Restore it from a backup, or run "
+            "`herdr journal repair` to set the damaged files aside and keep what can be read."
+        )
+
+
+class NewerFormat(JournalError):
+    code = "journal_too_new"
+
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(
+            f"{path} was written by a newer herdr: {problem}. Nothing was changed. Upgrade herdr, "
+            f"or move {path.parent} away to start an empty session."
+        )
+
+
+class Expired(JournalError):
+    code = "cursor_expired"
+
+    def __init__(self, seq: int, oldest: int) -> None:
+        super().__init__(f"seq {seq} is no longer kept; the journal starts after seq {oldest}")
+
+
+class Unknown(JournalError):
+    code = "cursor_unknown"
+
+    def __init__(self, seq: int, newest: int) -> None:
+        super().__init__(f"seq {seq} has not happened; the journal ends at seq {newest}")
+
+
+class Busy(JournalError):
+    code = "journal_busy"
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is in use by a running server; stop it with `herdr server stop`")

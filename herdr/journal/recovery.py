@@ -1,0 +1,98 @@
+"""Opening a journal for writing, after a clean stop or any crash."""
+
+import logging
+import os
+from dataclasses import dataclass
+from typing import Generic
+
+from herdr.journal import format
+from herdr.journal.disk import TEMPORARY, Disk
+from herdr.journal.errors import Damaged
+from herdr.journal.format import SEGMENT, SNAPSHOT
+from herdr.journal.keys import KeyIndex
+from herdr.journal.reader import Reader
+from herdr.journal.replay import Model, Replay, State
+from herdr.journal.upkeep import Upkeep
+from herdr.journal.writer import Writer
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    # Recovery replays one segment, about two thousand commands.
+    segment_size: int = 256 * 1024
+    retention: int = 256 * 1024 * 1024
+
+
+DEFAULT_LIMITS = Limits()
+
+
+@dataclass(frozen=True, slots=True)
+class Recovered(Generic[State]):
+    seq: int
+    state: State
+    keys: KeyIndex  # Of the newest segment only.
+    replay: Replay[State]
+    writer: Writer
+    upkeep: Upkeep[State]
+
+
+def new_journal_id() -> str:
+    return os.urandom(16).hex()
+
+
+def create_segment(disk: Disk, journal_id: str, base: int, size: int) -> None:
+    disk.put(format.file_name(base, SEGMENT), format.header(journal_id, base).ljust(size, b"\0"))
+
+
+def check_nothing_follows(disk: Disk, seq: int) -> None:
+    """A snapshot is written after its segment, so one past the end shows that a segment is lost."""
+    last = max(format.bases(disk.names(), SNAPSHOT), default=0)
+    if last > seq:
+        raise Damaged(disk.path / format.file_name(last, SEGMENT), "it is missing")
+
+
+def recover(disk: Disk, model: Model[State], limits: Limits = DEFAULT_LIMITS) -> Recovered[State]:
+    """Lock the journal and replay it. Raises JournalError before changing any byte."""
+    disk.lock()
+    try:
+        return _recover(disk, model, limits)
+    except BaseException:
+        disk.unlock()
+        raise
+
+
+def _recover(disk: Disk, model: Model[State], limits: Limits) -> Recovered[State]:
+    reader = Reader(disk)
+    replay = Replay(reader, model)
+    seq, state = replay.state_at(None)
+    check_nothing_follows(disk, seq)
+
+    if not reader.bases():
+        create_segment(disk, new_journal_id(), 0, limits.segment_size)
+    base = reader.bases()[-1]
+    names = disk.names()
+    leftovers = [name for name in names if name.endswith(TEMPORARY)]
+    for kind in (SNAPSHOT, SEGMENT):  # Of a segment that was cut off inside its header.
+        leftovers += [format.file_name(b, kind) for b in format.bases(names, kind) if b > base]
+    for name in leftovers:
+        disk.remove(name)
+
+    segment = reader.segment(base)
+    if segment.debris:
+        _keep_torn_tail(disk, seq, segment.debris)
+    writer = Writer(disk, base, segment, limits.segment_size)
+    writer.settle()
+    keys = KeyIndex(map(format.read_record, segment.payloads))
+    upkeep = Upkeep(replay, segment.journal_id, limits.retention)
+    return Recovered(seq, state, keys, replay, writer, upkeep)
+
+
+def _keep_torn_tail(disk: Disk, seq: int, debris: bytes) -> None:
+    name = format.file_name(seq, "torn")
+    log.warning("dropping a torn write after seq %d; a copy goes to %s", seq, disk.path / name)
+    try:
+        disk.put(name, debris)
+    except OSError as error:  # Nobody was told that it had been stored.
+        log.warning("no copy was kept: %s", error)

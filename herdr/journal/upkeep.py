@@ -1,0 +1,88 @@
+"""Work that no commit waits for: snapshots, key files and retention."""
+
+import logging
+from typing import Generic
+
+from herdr.journal import format
+from herdr.journal.errors import JournalError
+from herdr.journal.format import KEYS, SEGMENT, SNAPSHOT
+from herdr.journal.keys import index_segment
+from herdr.journal.replay import Replay, State
+
+log = logging.getLogger(__name__)
+
+
+class Upkeep(Generic[State]):
+    def __init__(self, replay: Replay[State], journal_id: str, retention: int) -> None:
+        self.oldest = replay.reader.bases()[0]
+        # States that the writer had at hand when it started a segment; others are replayed.
+        self.known_states: dict[int, State] = {}
+        self._replay = replay
+        self._disk = replay.reader.disk
+        self._journal_id = journal_id
+        self._retention = retention
+        self._sizes: dict[str, int] = {}
+        self._hopeless: set[tuple[int, str]] = set()
+
+    def step(self) -> bool:
+        """Do one short piece of work. False if none was left."""
+        names = self._disk.names()
+        segments = format.bases(names, SEGMENT)
+        snapshots = {0, *format.bases(names, SNAPSHOT)} - self._replay.bad_snapshots
+        key_files = {segments[-1], *format.bases(names, KEYS)}
+        missing = [(base, SNAPSHOT) for base in segments if base not in snapshots]
+        missing += [(base, KEYS) for base in segments if base not in key_files]
+        missing = [cache for cache in missing if cache not in self._hopeless]
+        if missing:
+            # The newest snapshot comes first, as the next recovery starts from it.
+            newest = (segments[-1], SNAPSHOT)
+            self._build(*(newest if newest in missing else missing[0]))
+            return True
+        return self._compact(names, segments)
+
+    def _build(self, base: int, kind: str) -> None:
+        try:
+            if kind == KEYS:
+                value = index_segment(self._replay.reader, base)
+            elif base in self.known_states:
+                value = self._replay.model.dump(self.known_states.pop(base))
+            else:
+                value = self._replay.model.dump(self._replay.state_at(base)[1])
+        except JournalError as error:
+            log.warning("cannot rebuild %s: %s", format.file_name(base, kind), error)
+            self._hopeless.add((base, kind))
+            return
+        self._disk.put(
+            format.file_name(base, kind), format.cache_file(self._journal_id, base, value)
+        )
+        if kind == SNAPSHOT:
+            self._replay.bad_snapshots.discard(base)
+
+    def _compact(self, names: list[str], segments: list[int]) -> bool:
+        """Past the size limit, let a snapshot stand for the oldest segments."""
+        self._sizes = {
+            name: self._sizes.get(name) or self._disk.size(name)
+            for name in names
+            if name.endswith((SEGMENT, SNAPSHOT, KEYS))
+        }
+        if sum(self._sizes.values()) > self._retention:
+            # The last but one stays, so that the newest snapshot can always be rebuilt.
+            self.oldest = next(filter(self._can_start, segments[1:-1]), self.oldest)
+        stale = [
+            format.file_name(base, kind)
+            for kind in (SEGMENT, SNAPSHOT, KEYS)
+            for base in format.bases(names, kind)
+            if base < self.oldest
+        ]
+        for name in stale:
+            self._disk.remove(name)
+            self._disk.sync_names()  # In order, or a power cut could leave a hole.
+        return bool(stale)
+
+    def _can_start(self, base: int) -> bool:
+        try:
+            # After a failed `put`, the snapshot's name may not be durable yet.
+            self._disk.sync_names()
+            return base >= self.oldest and self._replay.snapshot(base) is not None
+        except JournalError:
+            return False
