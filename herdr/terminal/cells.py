@@ -1,0 +1,90 @@
+"""Text to cells. A cell holds one grapheme cluster; a wide one is followed by the cell "".
+
+Whether a character joins the cell before it depends on that cell alone, so text gives the same
+cells however it is cut up.
+"""
+
+import re
+
+from wcwidth import wcswidth, wcwidth
+
+from herdr.terminal.memo import Memo
+
+MAX_CLUSTER = 32
+"""Code points kept in one cell. The longest emoji has ten."""
+
+_ZWJ = "\u200d"
+_NEVER_SHOWN = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_PICTOGRAPH = re.compile("[\u2190-\u21aa\u2600-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff]")
+
+
+def _is_flag_half(text: str) -> bool:
+    return len(text) == 1 and "\U0001f1e6" <= text <= "\U0001f1ff"
+
+
+def _is_skin_tone(character: str) -> bool:
+    return "\U0001f3fb" <= character <= "\U0001f3ff"
+
+
+def _width(character: str) -> int:
+    if _NEVER_SHOWN.match(character):
+        return -1
+    return 2 if _is_skin_tone(character) or _is_flag_half(character) else wcwidth(character)
+
+
+_WIDTHS = Memo(_width, 1 << 15)
+_MAY_JOIN = Memo[str, bool](lambda c: _WIDTHS[c] <= 0 or bool(_PICTOGRAPH.match(c)), 1 << 15)
+
+
+def may_join(text: str) -> bool:
+    """Whether the start of `text` could become part of the cell before it."""
+    return _MAY_JOIN[text[0]]
+
+
+def _joins(cluster: str, character: str) -> bool:
+    if _is_flag_half(character):
+        return _is_flag_half(cluster)
+    return bool(_PICTOGRAPH.match(cluster)) and (cluster[-1] == _ZWJ or _is_skin_tone(character))
+
+
+def extend(cells: list[str], text: str) -> None:
+    """Add `text` to `cells`, whose last cluster may grow, and may grow wide."""
+    if text.isascii() and text.isprintable():
+        cells += text
+        return
+    for character in text:
+        width = _WIDTHS[character]
+        if _MAY_JOIN[character]:
+            if width < 0 or not (width or cells):
+                continue
+            last = -1 if not cells or cells[-1] else -2
+            if not width or (cells and _joins(cells[last], character)):
+                if len(cells[last]) < MAX_CLUSTER:
+                    cells[last] += character
+                    if last == -1 and wcswidth(cells[last]) > 1:
+                        cells.append("")
+                continue
+        cells.append(character)
+        if width == 2:
+            cells.append("")
+
+
+def cells_of(text: str) -> list[str]:
+    """One entry per column that `text` takes."""
+    cells: list[str] = []
+    extend(cells, text)
+    return cells
+
+
+def shown(text: str) -> str:
+    """`text` without the controls that take no cell. Line feeds stay."""
+    text = text.replace("\r", "")
+    return text if text.replace("\n", "").isprintable() else _NEVER_SHOWN.sub("", text)
+
+
+def row_starts(cells: list[str], cols: int) -> list[int]:
+    """Where each row begins when `cells` wrap at `cols`. A wide cell is never cut."""
+    starts = [0]
+    while (start := starts[-1] + cols) < len(cells):
+        starts.append(start if cells[start] else start - 1)
+    return starts

@@ -1,0 +1,243 @@
+"""`Terminal`: a pane's output in, its screen, history and answers out. It does no I/O."""
+
+from typing import Any
+
+from pyte.modes import DECTCEM
+
+from herdr.terminal import checkpoint, reading, reflow, skipping
+from herdr.terminal.device import SYNCHRONIZED, Device
+from herdr.terminal.history import History
+from herdr.terminal.modes import Modes
+from herdr.terminal.notices import Host, Notice
+from herdr.terminal.parser import Parser
+from herdr.terminal.ring import Ring
+from herdr.terminal.row import Row
+from herdr.terminal.style import Line
+
+MAX_COLS = 2000
+MAX_ROWS = 500
+MAX_BACKLOG = 512 * 1024
+DEFAULT_HISTORY_LIMIT = 10_000_000
+
+
+def _bounded(cols: int, rows: int) -> tuple[int, int]:
+    """Two columns at least, so that a wide character always fits."""
+    return min(max(cols, 2), MAX_COLS), min(max(rows, 1), MAX_ROWS)
+
+
+class Terminal:
+    def __init__(
+        self,
+        cols: int,
+        rows: int,
+        history_limit: int = DEFAULT_HISTORY_LIMIT,
+        ring: Ring | None = None,
+    ) -> None:
+        """`ring` is where history is kept; without one it gets memory of its own."""
+        cols, rows = _bounded(cols, rows)
+        self._device = Device(cols, rows, History(ring or Ring(history_limit), cols))
+        self._parser = Parser(self._device)
+        self._backlog: list[bytes] = []
+        self._backlog_size = 0
+        self._cut_off = b""
+        self.revision = 0
+        """Rises with every byte of output, and with each resize and clear."""
+        self.emulated = 0
+        """Bytes that could not be skipped through: a measure of what replaying would cost."""
+
+    # Output
+
+    def feed(self, data: bytes) -> None:
+        self.revision += len(data)
+        data, self._cut_off = self._cut_off + data, b""
+        may_wait = self._backlog or (self._parser.idle and self._device.scrolls_plainly)
+        if may_wait and (length := skipping.log_length(data)):
+            self._backlog.append(data[:length])
+            self._backlog_size += length
+            self._cut_off = data[length:]
+            if self._backlog_size >= MAX_BACKLOG:
+                self._catch_up()
+        else:
+            self._catch_up()
+            self.emulated += len(data)
+            self._parser.feed(data)
+
+    def _catch_up(self) -> None:
+        if self._backlog:
+            log, self._backlog, self._backlog_size = b"".join(self._backlog), [], 0
+            skipping.feed_log(self._parser, self._device, log)
+        if self._cut_off == b"\r":
+            # It stays for the LF that may follow: a second CR changes nothing.
+            self._device.carriage_return()
+
+    @property
+    def device(self) -> Device:
+        """The screen, with all output applied."""
+        self._catch_up()
+        return self._device
+
+    def take_replies(self) -> bytes:
+        """Answers to the program's queries, in order."""
+        replies = bytes(self._device.replies)
+        self._device.replies.clear()
+        return replies
+
+    def take_notices(self) -> list[Notice]:
+        notices = list(self._device.notices)
+        self._device.notices.clear()
+        return notices
+
+    @property
+    def synchronized(self) -> bool:
+        """Whether a synchronized update is open. If it stays so, call `end_synchronized`."""
+        return SYNCHRONIZED in self._device.mode
+
+    @property
+    def torn(self) -> bool:
+        """Whether the screen shows half a frame.
+
+        An open update is held back, so that the screen stays at the last whole frame, unless it
+        is huge or asks a question.
+        """
+        return self.synchronized and not self._parser.holds_frame
+
+    @property
+    def frames(self) -> int:
+        """How many synchronized updates have begun."""
+        return self._device.frames
+
+    def end_synchronized(self) -> None:
+        self._catch_up()
+        self._parser.end_frame()
+        self.revision += 1
+
+    # Changes from outside
+
+    def resize(self, cols: int, rows: int) -> None:
+        if (size := _bounded(cols, rows)) != (self.cols, self.rows):
+            reflow.resize(self.device, *size)
+            self.revision += 1
+
+    def clear(self) -> None:
+        """Wipe history and all but the cursor's line. The alternate screen is left alone."""
+        if not self.alternate:
+            self.device.keep_only_cursor_line()
+            self.revision += 1
+
+    def set_host(self, host: Host) -> None:
+        """May leave a reply: a program can ask to be told when the colour scheme changes."""
+        self._device.set_host(host)
+
+    def forget_signals(self) -> None:
+        """Drop the title, progress and status that an earlier program left."""
+        self._device.title = self._device.progress = self._device.status_report = ""
+
+    @property
+    def keep_history_on_3j(self) -> bool:
+        return self._device.keep_history_on_3j
+
+    @keep_history_on_3j.setter
+    def keep_history_on_3j(self, keep: bool) -> None:
+        self._device.keep_history_on_3j = keep
+
+    # State
+
+    @property
+    def cols(self) -> int:
+        return self._device.columns
+
+    @property
+    def rows(self) -> int:
+        return self._device.lines
+
+    @property
+    def title(self) -> str:
+        return self._device.title
+
+    @property
+    def progress(self) -> str:
+        return self._device.progress
+
+    @property
+    def status_report(self) -> str:
+        return self._device.status_report
+
+    @property
+    def alternate(self) -> bool:
+        return self._device.alternate
+
+    @property
+    def modes(self) -> Modes:
+        return self._device.modes
+
+    def cursor_state(self) -> tuple[int, int, bool, int]:
+        """Column, row, whether it is visible, and its DECSCUSR shape (0 is the user's own)."""
+        device = self.device
+        x = min(device.cursor.x, device.columns - 1)
+        return x, device.cursor.y, DECTCEM in device.mode, device.cursor_shape
+
+    # Content
+
+    @property
+    def history_rows(self) -> int:
+        """How far the view can scroll back. The alternate screen has no history."""
+        return 0 if self.alternate else self.device.history.row_count
+
+    @property
+    def scrolled_rows(self) -> int:
+        """Rows that ever left the top. At one size, its rise is how far a pinned view moves."""
+        history = self.device.history
+        return history.dropped_rows + history.row_count
+
+    def _clamped(self, offset: int) -> int:
+        return min(offset, self.history_rows) if offset > 0 else 0
+
+    def rows_in_view(self, offset_from_bottom: int = 0) -> list[Row]:
+        return reading.rows_above(self.device, self.rows, self._clamped(offset_from_bottom))
+
+    def viewport(self, offset_from_bottom: int = 0) -> list[Line]:
+        cols = self.cols
+        return [row.drawn or row.line(cols) for row in self.rows_in_view(offset_from_bottom)]
+
+    def read(
+        self, source: reading.Source, lines: int | None = None, ansi: bool = False, offset: int = 0
+    ) -> tuple[str, bool]:
+        """The text, and whether older rows were left out. `offset` is the user's scroll."""
+        return reading.read(self.device, source, lines, ansi, self._clamped(offset))
+
+    def mark(self) -> int:
+        """Names the cursor's logical line, for `lines_since`."""
+        device = self.device
+        return reading.mark(device, device.saved[0].y if device.alternate else device.cursor.y)
+
+    def top_mark(self) -> int:
+        """Names the screen's first logical line. Nothing before it can change any more."""
+        return reading.mark(self.device, 0)
+
+    def lines_since(self, mark: int = 0) -> list[str]:
+        """The marked line and all after it, unwrapped and right-trimmed. 0 gives all history."""
+        return reading.lines_since(self.device, mark)
+
+    def ansi_since(self, mark: int = 0) -> bytes:
+        """The same as output that prints it: text, colours, links and CR LF."""
+        return reading.markup_since(self.device, mark)
+
+    # Checkpoints
+
+    def save(self, bare: bool = False) -> dict[str, Any]:
+        return {
+            "device": checkpoint.save(self.device, bare),
+            "parser": self._parser.save(),
+            "size": (self.cols, self.rows),
+            "cut_off": self._cut_off,
+            "revision": self.revision,
+        }
+
+    @classmethod
+    def load(cls, saved: dict[str, Any], ring: Ring) -> "Terminal":
+        cols, rows = saved["size"]
+        terminal = cls(cols, rows, ring=ring)
+        checkpoint.load(terminal._device, saved["device"])
+        terminal._parser.load(saved["parser"])
+        terminal._cut_off, terminal.revision = saved["cut_off"], saved["revision"]
+        return terminal

@@ -1,0 +1,29 @@
+"""A bounded cache whose hits cost one dictionary look-up."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Memo(dict[K, V]):
+    """`memo[key]` is `compute(key)`. It forgets everything once its keys weigh `capacity`."""
+
+    def __init__(
+        self, compute: Callable[[K], V], capacity: int, weigh: Callable[[K], int] = lambda _: 1
+    ) -> None:
+        self._compute = compute
+        self._capacity = capacity
+        self._weigh = weigh
+        self._weight = 0
+
+    def __missing__(self, key: K) -> V:
+        value = self._compute(key)
+        self._weight += self._weigh(key)
+        if self._weight > self._capacity:
+            self.clear()
+            self._weight = 0
+        else:
+            self[key] = value
+        return value

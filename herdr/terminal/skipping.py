@@ -1,0 +1,62 @@
+"""Skipping ahead through log output.
+
+Lines of text with colours change nothing but the screen, so they can wait until somebody looks.
+By then most would have scrolled off: those go to history as they came, and only the last
+screenful is emulated.
+"""
+
+import re
+
+from herdr.terminal.device import Device
+from herdr.terminal.parser import Parser
+from herdr.terminal.pen import SGR_PARAMETERS
+
+_NOT_CONTROLS = bytes(byte for byte in range(256) if byte == 0x1B or 0x20 <= byte != 0x7F)
+_OTHER_SEQUENCE = re.compile(rf"\x1b(?!\[{SGR_PARAMETERS}m)".encode())
+_SGR_START = re.compile(rf"\x1b(?:\[{SGR_PARAMETERS})?".encode())
+
+
+def log_length(data: bytes) -> int:
+    """How much of `data` is log: all, or all but a cut-off SGR sequence or CR LF, or else 0."""
+    end = len(data)
+    if b"\x1b" in data and (other := _OTHER_SEQUENCE.search(data)):
+        end = other.start()
+        if not _SGR_START.fullmatch(data, end):
+            return 0
+    elif data.endswith(b"\r"):
+        end -= 1
+    controls = len(data.translate(None, _NOT_CONTROLS)) - (data[end:] == b"\r")
+    return end if controls == 2 * data.count(b"\r\n") else 0
+
+
+def feed_log(parser: Parser, device: Device, log: bytes) -> None:
+    """Have the effect of `parser.feed(log)`, given that `device.scrolls_plainly`."""
+    tail = len(log)
+    for _ in range(device.lines + 1):
+        tail = log.rfind(b"\n", 0, tail)
+        if tail < 0:
+            parser.feed(log)
+            return
+    tail += 1
+    start = 0
+    while start < tail and not (start and _on_fresh_rows(device)):
+        end = log.index(b"\n", start) + 1
+        parser.feed(log[start:end])
+        start = end
+    if start < tail:
+        for row in device.grid[: device.cursor.y]:
+            device.history.push(row)
+        device.pen = device.history.push_lines(log, start, tail, device.pen)
+        # The tail must scroll in from the bottom, as it would have, pushing out these blanks.
+        device.grid[:] = device.blank_rows(device.lines)
+        device.cursor.y = device.rows_to_discard = device.lines - 1
+    parser.feed(log[tail:])
+
+
+def _on_fresh_rows(device: Device) -> bool:
+    """Whether the cursor starts a logical line with nothing on or under it."""
+    y = device.cursor.y
+    continues = device.grid[y - 1].wrapped if y else device.history.unfinished
+    return not continues and not any(
+        row.cells or row.wrapped or (row.fill and row.painted) for row in device.grid[y:]
+    )

@@ -1,0 +1,162 @@
+"""A terminal kept in shared memory, so that it outlives the process that emulates it.
+
+    header | log | checkpoint 0 | checkpoint 1 | history's ring
+
+The terminal is the current checkpoint plus the output in the log. Output is read straight into
+the zero-filled log, so it is there the instant that the kernel hands it over. All that changes
+which bytes count is one aligned word of the header, so a kill at any point leaves a good tape.
+"""
+
+import io
+import mmap
+from collections.abc import Callable
+
+import msgpack
+
+from herdr.terminal.emulator import Terminal
+from herdr.terminal.ring import PAGE, Ring, release, whole_pages
+
+FORMAT = 1
+READ_SIZE = 64 * 1024
+LOG_SIZE = 1024 * 1024
+SLOT_SIZE = 32 * 1024 * 1024
+"""Room for the largest bare checkpoint. Only the pages that one covers take memory."""
+MAX_EMULATED = 192 * 1024
+"""Bounds the work of a replay, and the log's memory in a pane that only redraws."""
+
+_LOG = PAGE
+_SLOTS = (_LOG + LOG_SIZE, _LOG + LOG_SIZE + SLOT_SIZE)
+_RING = _SLOTS[1] + SLOT_SIZE
+
+# The header's words. The state is the log's length above two flags.
+_FORMAT, _LIMIT, _STATE, _SLOT_LENGTHS = range(4)
+_SECOND_SLOT, _LOG_IS_STALE, _LENGTH_SHIFT = 1, 2, 2
+
+
+class UnreadableTape(Exception):
+    """The buffer was never made a tape, or was by a version with another format."""
+
+
+class Tape:
+    @staticmethod
+    def size_for(history_limit: int) -> int:
+        return _RING + Ring.size_for(history_limit)
+
+    @classmethod
+    def create(cls, buffer: mmap.mmap, cols: int, rows: int, history_limit: int) -> "Tape":
+        tape = cls(buffer)
+        tape._header[_LIMIT] = history_limit
+        tape._terminal = Terminal(cols, rows, ring=tape._ring())
+        tape.checkpoint()
+        tape._header[_FORMAT] = FORMAT
+        return tape
+
+    @classmethod
+    def open(cls, buffer: mmap.mmap) -> "Tape":
+        """Nothing is replayed until the terminal is first needed."""
+        tape = cls(buffer)
+        if (found := tape._header[_FORMAT]) != FORMAT:
+            tape.close()
+            raise UnreadableTape(f"tape format {found}, expected {FORMAT}")
+        return tape
+
+    def __init__(self, buffer: mmap.mmap) -> None:
+        self._buffer = buffer
+        self._header = memoryview(buffer)[:PAGE].cast("Q")
+        self._log = memoryview(buffer)[_LOG : _LOG + LOG_SIZE]
+        self._terminal: Terminal | None = None
+        self._length = 0
+
+    def close(self) -> None:
+        """Let go of the buffer, which can then be closed."""
+        self._header.release()
+        self._log.release()
+
+    def _ring(self) -> Ring:
+        return Ring(self._header[_LIMIT], self._buffer, _RING)
+
+    @property
+    def replayed(self) -> bool:
+        return self._terminal is not None
+
+    @property
+    def terminal(self) -> Terminal:
+        if self._terminal is None:
+            self._terminal = self._replay()
+        return self._terminal
+
+    def record(self, read_into: Callable[[memoryview], int]) -> int:
+        """Have `read_into` put output on the tape, and feed it. Returns how much there was."""
+        terminal = self.terminal
+        if self._length + READ_SIZE > LOG_SIZE or terminal.emulated > MAX_EMULATED:
+            self.checkpoint()
+        start = self._length
+        with self._log[start : start + READ_SIZE] as room:
+            count = read_into(room)
+        if count:
+            self._set_length(start + count)
+            terminal.feed(self._buffer[_LOG + start : _LOG + start + count])
+        return count
+
+    def feed(self, data: bytes) -> None:
+        """Record output that does not come from the PTY."""
+        source = io.BytesIO(data)
+        while self.record(source.readinto):
+            pass
+
+    # The log holds only output, so every other change is followed by a checkpoint.
+
+    def resize(self, cols: int, rows: int) -> None:
+        self.terminal.resize(cols, rows)
+        self.checkpoint()
+
+    def clear(self) -> None:
+        self.terminal.clear()
+        self.checkpoint()
+
+    def end_synchronized(self) -> None:
+        self.terminal.end_synchronized()
+        self.checkpoint()
+
+    def keep_history_on_3j(self, keep: bool) -> None:
+        if keep != self.terminal.keep_history_on_3j:
+            self.terminal.keep_history_on_3j = keep
+            self.checkpoint()
+
+    def checkpoint(self) -> None:
+        terminal = self.terminal
+        data = msgpack.packb(terminal.save())
+        if len(data) > SLOT_SIZE:
+            data = msgpack.packb(terminal.save(bare=True))
+        slot = ~self._header[_STATE] & _SECOND_SLOT
+        start, used = _SLOTS[slot], whole_pages(len(data))
+        release(self._buffer, start + used, whole_pages(self._header[_SLOT_LENGTHS + slot]) - used)
+        self._buffer[start : start + len(data)] = data
+        self._header[_SLOT_LENGTHS + slot] = len(data)
+        self._header[_STATE] = self._length << _LENGTH_SHIFT | _LOG_IS_STALE | slot
+        self._wipe_log()
+        terminal.emulated = 0
+
+    def _wipe_log(self) -> None:
+        length = self._header[_STATE] >> _LENGTH_SHIFT
+        self._log[:length] = bytes(length)
+        self._set_length(0)
+
+    def _set_length(self, length: int) -> None:
+        self._length = length
+        self._header[_STATE] = length << _LENGTH_SHIFT | self._header[_STATE] & _SECOND_SLOT
+
+    def _replay(self) -> Terminal:
+        if self._header[_STATE] & _LOG_IS_STALE:
+            self._wipe_log()
+        slot, length = self._header[_STATE] & _SECOND_SLOT, self._header[_STATE] >> _LENGTH_SHIFT
+        saved = self._buffer[_SLOTS[slot] : _SLOTS[slot] + self._header[_SLOT_LENGTHS + slot]]
+        terminal = Terminal.load(msgpack.unpackb(saved), self._ring())
+        terminal.feed(bytes(self._log[:length]))
+        terminal.take_replies()
+        terminal.take_notices()
+        # A read that was never counted was never acted on, so its queries are still open.
+        unseen = bytes(self._log[length : length + READ_SIZE]).rstrip(b"\0")
+        self._set_length(length + len(unseen))
+        terminal.feed(unseen)
+        return terminal
