@@ -1,0 +1,60 @@
+"""Each method is declared once. Validation, dispatch, the schema and the CLI derive from that."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, get_args
+
+from msgspec import Struct
+
+# read: changes nothing, so read-only clients may call it and anyone may call it again.
+# change: journaled; a repeat with the same idempotency key does nothing again.
+# act: has an effect that the journal does not hold, so it is never sent twice.
+Effect = Literal["read", "change", "act"]
+
+
+class Shape(Struct, frozen=True, omit_defaults=True):
+    """A JSON object. Fields left at their default are omitted, not null."""
+
+
+class Result(Shape, frozen=True, tag_field="type"):
+    pass
+
+
+class Ok(Result, frozen=True, tag="ok"):
+    pass
+
+
+R_co = TypeVar("R_co", bound=Result, covariant=True)
+
+
+class Params(Shape, Generic[R_co], frozen=True):
+    """A method's parameters; the type argument is its result."""
+
+    declaration: ClassVar["Method"]
+
+
+class Method(NamedTuple):
+    name: str
+    params: type[Params[Any]]
+    result: Any
+    effect: Effect
+
+    @property
+    def description(self) -> str:
+        return inspect.cleandoc(self.params.__doc__ or "")
+
+
+METHODS: dict[str, Method] = {}
+
+P = TypeVar("P", bound=Params[Any])
+
+
+def method(name: str, effect: Effect) -> Callable[[type[P]], type[P]]:
+    def declare(params: type[P]) -> type[P]:
+        if name in METHODS:
+            raise ValueError(f"{name} is declared twice")
+        [result] = get_args(params.__orig_bases__[0])  # type: ignore[attr-defined]
+        METHODS[name] = params.declaration = Method(name, params, result, effect)
+        return params
+
+    return declare
