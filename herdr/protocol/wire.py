@@ -72,7 +72,7 @@ def parse_request(line: bytes) -> Request:
         name = envelope.method[:80]
         hint = "".join(f"; did you mean {m}?" for m in difflib.get_close_matches(name, METHODS, 1))
         raise BadRequest(line, f"unknown method {name}{hint}")
-    raw = b"{}" if memoryview(envelope.params) == b"null" else envelope.params
+    raw = b"{}" if envelope.params == msgspec.Raw(b"null") else envelope.params
     try:
         params = msgspec.json.decode(raw, type=declared.params)
     except _UNREADABLE as error:
