@@ -19,7 +19,7 @@ _AS_THEY_ARE = (
     "mouse_encoding",
     "mouse_tracking",
     "progress",
-    "status_report",
+    "status_reports",
     "title",
     "titles",
     "wipes",

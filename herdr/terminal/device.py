@@ -22,6 +22,7 @@ from herdr.terminal.screen import Screen
 
 MAX_REPLIES = 256 * 1024
 MAX_NOTICES = 64
+MAX_STATUS_REPORTS = 64
 MAX_TITLE = 256
 MAX_FIELD = 4096
 """Of a link, a directory or a status report."""
@@ -85,7 +86,8 @@ class Device(Screen):
         self.mouse_tracking = self.mouse_encoding = self.modify_other_keys = self.cursor_shape = 0
         self.keyboard_stacks = [[0], [0]]
         self.titles: list[str] = []
-        self.progress = self.status_report = ""
+        self.progress = ""
+        self.status_reports: dict[str, str] = {}
 
     def soft_reset(self) -> None:
         super().soft_reset()
@@ -97,8 +99,8 @@ class Device(Screen):
             self.replies += data.encode()
 
     def _notify(self, notice: Notice) -> None:
-        """Only the latest notice of each kind matters, except for an agent's reports."""
-        if not isinstance(notice, notices.StatusReport):
+        """Only the latest notice of each kind matters, but an agent's signals tell a story."""
+        if not isinstance(notice, notices.StatusReport | notices.TitleChanged):
             for earlier in [each for each in self.notices if type(each) is type(notice)]:
                 self.notices.remove(earlier)
         self.notices.append(notice)
@@ -291,8 +293,7 @@ class Device(Screen):
         elif code == "7501" and payload == "?":
             self.write_process_input(f"\x1b]7501;?{terminator}")
         elif code == "7501":
-            self.status_report = payload
-            self._notify(notices.StatusReport(payload))
+            self._report_status(payload)
         elif code in ("4", "10", "11", "12"):
             for name, colour in self._colours_asked(code, payload.split(";")):
                 value = "/".join(f"{part * 257:04x}" for part in colour)
@@ -302,6 +303,20 @@ class Device(Screen):
         if param != self.title:
             self.title = param
             self._notify(notices.TitleChanged(param))
+
+    def _report_status(self, payload: str) -> None:
+        """Records form a tree by id: clearing `a` also clears `a/b`, and clearing "" all."""
+        fields = dict(field.partition("=")[::2] for field in payload.split(":"))
+        key = fields.get("id", "")
+        self.status_reports.pop(key, None)
+        if fields.get("state") != "clear":
+            self.status_reports[key] = payload
+            stale = list(self.status_reports)[:-MAX_STATUS_REPORTS]
+        else:
+            stale = [each for each in self.status_reports if each.startswith(key and f"{key}/")]
+        for each in stale:
+            del self.status_reports[each]
+        self._notify(notices.StatusReport(payload))
 
     def _colours_asked(self, code: str, fields: list[str]) -> list[tuple[str, Rgb]]:
         host = self.host

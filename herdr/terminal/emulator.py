@@ -130,7 +130,8 @@ class Terminal:
 
     def forget_signals(self) -> None:
         """Drop the title, progress and status that an earlier program left."""
-        self._device.title = self._device.progress = self._device.status_report = ""
+        self._device.title = self._device.progress = ""
+        self._device.status_reports.clear()
 
     @property
     def keep_history_on_3j(self) -> bool:
@@ -159,8 +160,9 @@ class Terminal:
         return self._device.progress
 
     @property
-    def status_report(self) -> str:
-        return self._device.status_report
+    def status_reports(self) -> dict[str, str]:
+        """The latest OSC 7501 payload of each record, by id. The root's id is empty."""
+        return self._device.status_reports
 
     @property
     def alternate(self) -> bool:

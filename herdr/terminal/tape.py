@@ -118,6 +118,10 @@ class Tape:
         self.terminal.end_synchronized()
         self.checkpoint()
 
+    def forget_signals(self) -> None:
+        self.terminal.forget_signals()
+        self.checkpoint()
+
     def keep_history_on_3j(self, keep: bool) -> None:
         if keep != self.terminal.keep_history_on_3j:
             self.terminal.keep_history_on_3j = keep
