@@ -24,8 +24,8 @@ _PLAYERS = [
 
 
 async def play(chime: str, instead: Path | None = None) -> None:
-    """Play the file `instead`, or the chime if there is none or it does not play."""
-    if instead and await _play_file(instead.absolute()):
+    """Play the file at the absolute path `instead`, or the chime if there is none or it does not play."""
+    if instead and await _play_file(instead):
         return
     with tempfile.TemporaryDirectory(prefix="herdr-") as directory:
         path = Path(directory, f"{chime}.wav")
