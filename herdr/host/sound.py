@@ -24,7 +24,7 @@ _PLAYERS = [
 
 
 async def play(chime: str, instead: Path | None = None) -> None:
-    """Play the file at the absolute path `instead`, or the chime if there is none or it does not play."""
+    """Play `instead`, an absolute path, or the chime if there is none or it does not play."""
     if instead and await _play_file(instead):
         return
     with tempfile.TemporaryDirectory(prefix="herdr-") as directory:
