@@ -1,0 +1,199 @@
+"""A client's end of the view stream. It keeps a copy of the state, and outlives any one server."""
+
+import math
+import os
+import socket
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+import trio
+
+from herdr import model
+from herdr.host.paths import SessionPaths, at_socket_path
+from herdr.protocol import stream
+from herdr.protocol.registry import Params, R_co
+
+Connect = Callable[[], Awaitable[trio.abc.Stream]]
+"""Opens a stream. OSError means "try again later", `Disconnected` that there is no point."""
+
+_RETRY_SECONDS = (0, 0.05, 0.2, 0.5, 1, 2, 5)
+# Keys typed during a restart arrive after it. After a longer gap the user no longer means them.
+_INPUT_KEEPS_SECONDS = 5
+_BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, OSError)
+
+
+class Disconnected(Exception):
+    """The stream has ended for good. `reason` is a `Goodbye`'s, or "lost"."""
+
+    def __init__(self, message: str, reason: str = "lost") -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class _Pending(NamedTuple):
+    params: Params[Any]
+    message: stream.Request
+    on_answer: Callable[[Any], object]
+    sent: bool
+
+
+def local(paths: SessionPaths) -> Connect:
+    """The keeper listens for as long as the session lives, so a refusal is final."""
+
+    async def connect() -> trio.SocketStream:
+        with socket.socket(socket.AF_UNIX) as plain:
+            try:
+                at_socket_path(paths.client_socket, plain.connect)
+            except OSError as error:
+                raise Disconnected(f"the session is not running ({error.strerror})") from None
+            return trio.SocketStream(trio.socket.from_stdlib_socket(plain))
+
+    return connect
+
+
+class Link:
+    def __init__(
+        self, connect: Connect, role: Literal["ui", "observer"], cwd: str | None = None
+    ) -> None:
+        self.client = os.urandom(6).hex()
+        self.state = model.Session()
+        self.hostname = ""
+        self.connected = False
+        self._connect = connect
+        self._hello = stream.Hello(stream.VERSION, self.client, role, cwd=cwd)
+        self._standing: dict[type, stream.Message] = {}
+        self._pending: dict[str, _Pending] = {}
+        self._requests = 0
+        self._unsent_input: list[tuple[float, stream.Input]] = []
+        self._outbox, self._outgoing = trio.open_memory_channel[bytes](math.inf)
+
+    def send(self, message: stream.Message) -> None:
+        """At most once. Without a connection, only `Input` waits for the next one."""
+        if self.connected:
+            self._outbox.send_nowait(stream.pack(message))
+        elif isinstance(message, stream.Input):
+            self._unsent_input.append((trio.current_time(), message))
+
+    def declare(self, message: stream.Message) -> None:
+        """Say what holds until another message of this type does, to every later server too."""
+        if self._standing.get(type(message)) != message:
+            self._standing[type(message)] = message
+            self.send(message)
+
+    def request(
+        self, params: Params[R_co], on_answer: Callable[[R_co | model.Refused], object]
+    ) -> None:
+        """Call a method. `state` has its changes by the time of `on_answer`."""
+        self._requests += 1
+        name = f"{self.client}:{self._requests}"
+        line = {"id": name, "method": params.declaration.name, "params": params}
+        if params.declaration.effect == "change":
+            line["idempotency_key"] = name
+        message = stream.Request(msgspec.json.encode(line))
+        self._pending[name] = _Pending(params, message, on_answer, self.connected)
+        self.send(message)
+
+    async def run(
+        self,
+        on_message: Callable[[stream.ServerMessage], object],
+        on_lull: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Deliver messages, with `state` brought up to each, until `Disconnected` is raised.
+
+        `on_lull` is called when all that has arrived is delivered, and when the stream breaks.
+        """
+        failures = 0
+        while True:
+            await trio.sleep(_RETRY_SECONDS[min(failures, len(_RETRY_SECONDS) - 1)])
+            failures += 1
+            try:
+                connection = await self._connect()
+            except OSError:
+                continue
+            try:
+                await self._converse(connection, on_message, on_lull)
+            except* (Disconnected, stream.BadStream) as ended:
+                cause = ended.exceptions[0]
+                raise Disconnected(str(cause), getattr(cause, "reason", "incompatible")) from None
+            finally:
+                await trio.aclose_forcefully(connection)
+            if self.connected:
+                failures, self.connected = 0, False
+                on_lull()
+
+    async def _converse(
+        self,
+        connection: trio.abc.Stream,
+        on_message: Callable[[stream.ServerMessage], object],
+        on_lull: Callable[[], object],
+    ) -> None:
+        self._outbox, self._outgoing = trio.open_memory_channel[bytes](math.inf)
+        self._outbox.send_nowait(stream.pack(self._hello))
+        unpacker = stream.Unpacker[stream.ServerMessage](stream.ServerMessage)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._write, connection)
+            while data := await _receive(connection):
+                for message in unpacker.feed(data):
+                    self._absorb(message)
+                    on_message(message)
+                on_lull()
+            nursery.cancel_scope.cancel()
+
+    async def _write(self, connection: trio.abc.Stream) -> None:
+        async for data in self._outgoing:
+            while self._outgoing.statistics().current_buffer_used and len(data) < 1 << 16:
+                data += self._outgoing.receive_nowait()
+            try:
+                await connection.send_all(data)
+            except _BROKEN:
+                return
+
+    def _absorb(self, message: stream.ServerMessage) -> None:
+        match message:
+            case stream.Changed():
+                for event in stream.unpack_events(message.events):
+                    self.state = model.apply(self.state, event)
+                self._hello = msgspec.structs.replace(self._hello, after=message.last_seq)
+            case stream.Reply():
+                self._answer(msgspec.json.decode(message.line))
+            case stream.Welcome():
+                self._resume(message)
+            case stream.Goodbye():
+                raise Disconnected(message.message, message.reason)
+
+    def _resume(self, welcome: stream.Welcome) -> None:
+        self.connected, self.hostname = True, welcome.hostname
+        if welcome.state is not None:
+            self.state = stream.unpack_state(welcome.state)
+            self._hello = msgspec.structs.replace(
+                self._hello, after=welcome.seq, journal_id=welcome.journal_id
+            )
+        for message in self._standing.values():
+            self.send(message)
+        for name, pending in list(self._pending.items()):
+            if pending.sent and pending.params.declaration.effect == "act":
+                del self._pending[name]
+                pending.on_answer(model.Refused("outcome_unknown", "the server restarted"))
+            else:
+                self._pending[name] = pending._replace(sent=True)
+                self.send(pending.message)
+        for typed_at, typed in self._unsent_input:
+            if trio.current_time() - typed_at < _INPUT_KEEPS_SECONDS:
+                self.send(typed)
+        self._unsent_input.clear()
+
+    def _answer(self, reply: dict[str, Any]) -> None:
+        if pending := self._pending.pop(reply["id"], None):
+            if error := reply.get("error"):
+                pending.on_answer(model.Refused(error["code"], error["message"]))
+            else:
+                result = pending.params.declaration.result
+                pending.on_answer(msgspec.convert(reply["result"], result))
+
+
+async def _receive(connection: trio.abc.Stream) -> bytes | bytearray:
+    try:
+        return await connection.receive_some(1 << 18)
+    except _BROKEN:
+        return b""
