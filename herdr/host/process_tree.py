@@ -1,6 +1,7 @@
-"""Finding a process's relatives. On Linux this reads only their part of /proc."""
+"""Finding the relatives of a process. On Linux this needs only /proc, so the keeper stays small."""
 
 import os
+import sys
 from collections.abc import Iterable
 
 _KERNEL_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
@@ -41,3 +42,24 @@ def descendants(roots: Iterable[int]) -> set[int]:
         found |= new
         unvisited += new
     return found
+
+
+def session_members(sessions: Iterable[int]) -> dict[int, list[int]]:
+    """The processes of each Unix session. Orphans count, so this looks at every process."""
+    members: dict[int, list[int]] = {session: [] for session in sessions}
+    for pid in _all_pids():
+        try:
+            session = os.getsid(pid)
+        except OSError:
+            continue
+        if session in members:
+            members[session].append(pid)
+    return members
+
+
+def _all_pids() -> list[int]:
+    if sys.platform == "linux":
+        return [int(name) for name in os.listdir("/proc") if name.isdigit()]
+    import psutil
+
+    return psutil.pids()

@@ -1,0 +1,155 @@
+"""The keeper: the small process that owns what must outlive a server."""
+
+import contextlib
+import logging
+import os
+import signal
+import socket
+import sys
+
+from herdr.host.logs import log_to
+from herdr.host.paths import SessionPaths
+from herdr.keeper import wire
+from herdr.keeper.claim import Claim
+from herdr.keeper.launch import STARTUP_CWD_VARIABLE, Health, StartFailed
+from herdr.keeper.loop import Loop, Peer
+from herdr.keeper.panes import Panes
+from herdr.keeper.server_process import OWN_SERVER, ServerProcess
+from herdr.keeper.spawning import explain
+from herdr.keeper.supervisor import Supervisor
+from herdr.keeper.wire import Message
+
+log = logging.getLogger(__name__)
+
+
+def run_keeper(paths: SessionPaths, detached: bool = False) -> int:
+    """Run the session until it is stopped. Returns the exit status."""
+    if wire.LINK_VARIABLE in os.environ:
+        # A running keeper started this installation's `herdr server`, for a handoff.
+        os.execv(OWN_SERVER[0], OWN_SERVER)
+    _occupy_standard_fds()
+    with contextlib.ExitStack() as cleanup:
+        try:
+            Keeper(paths, Claim(paths, cleanup), detached).run()
+        except (StartFailed, OSError) as error:
+            print(f"herdr: {str(error).removeprefix('herdr: ')}", file=sys.stderr)
+            return 1
+    return 0
+
+
+def _occupy_standard_fds() -> None:
+    """If we were started with one closed, a socket or a PTY would take its number."""
+    while (fd := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(fd, True)
+    os.close(fd)
+
+
+class Keeper:
+    def __init__(self, paths: SessionPaths, claim: Claim, detached: bool) -> None:
+        self._paths = paths
+        self._claim = claim
+        self._detached = detached
+        self._startup_cwd = os.environ.pop(STARTUP_CWD_VARIABLE, None)
+        self._loop = Loop()
+        self._panes = Panes(self._loop)
+        self._supervisor = Supervisor(self._loop, self._welcome, self._on_server_message)
+
+    def run(self) -> None:
+        loop, supervisor, claim = self._loop, self._supervisor, self._claim
+        log_to(self._paths.keeper_log)
+        loop.on_signal(signal.SIGCHLD, self._reap)
+        loop.on_signal(signal.SIGTERM, supervisor.stop)
+        loop.on_signal(signal.SIGINT, supervisor.stop)
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # Respect nohup.
+            loop.on_signal(signal.SIGHUP, supervisor.stop)
+        claim.control.setblocking(False)
+        self._listen_for_clients()
+        supervisor.start()
+        log.info("keeper %d started", os.getpid())
+        loop.run_until(lambda: supervisor.finished)
+
+        # From here on, a new start waits for the lock instead of queueing on our sockets.
+        loop.cancel(self._listen_for_clients)
+        loop.forget(claim.control.fileno())
+        for listener in (claim.api, claim.client, claim.control):
+            listener.close()
+        self._panes.release_all()
+        loop.run_until(lambda: not self._panes.endings)
+        log.info("keeper %d stopped", os.getpid())
+        if supervisor.gave_up:
+            raise StartFailed(supervisor.gave_up)
+
+    def _reap(self) -> None:
+        while True:
+            try:
+                pid, wait_status = os.waitpid(-1, os.WNOHANG)
+            except ChildProcessError:
+                return
+            if not pid:
+                return
+            status = os.waitstatus_to_exitcode(wait_status)
+            server = self._supervisor.server
+            if pane := self._panes.reaped(pid, status):
+                if server and server.greeted:
+                    server.link.send("exited", **pane.fields())
+            else:
+                self._supervisor.reaped(pid, status)
+
+    def _welcome(self, server: ServerProcess) -> None:
+        paths, claim, cold = self._paths, self._claim, self._supervisor.cold
+        for pane in self._panes.held.values():
+            server.link.send("held", pane.shared_fds, **pane.fields())
+        server.link.send(
+            "welcome",
+            [claim.lock_fd, claim.api.fileno(), claim.client.fileno()],
+            version=wire.VERSION,
+            paths=[paths.name, paths.directory, paths.socket, paths.client_socket],
+            cold=cold,
+            detached=self._detached,
+            startup_cwd=self._startup_cwd if cold else None,
+        )
+
+    def _on_server_message(self, server: ServerProcess, message: Message) -> None:
+        match message["op"]:
+            case "spawn":
+                self._spawn(server, message)
+            case "release":
+                self._panes.release(message["terminal_id"])
+            case "ready" if self._detached:
+                # Whoever started us reads our stderr to its end.
+                with open(os.devnull, "wb") as null:
+                    os.dup2(null.fileno(), 2)
+
+    def _spawn(self, server: ServerProcess, request: Message) -> None:
+        try:
+            pane = self._panes.spawn(request)
+        except Exception as error:
+            why = explain(error) if isinstance(error, OSError) else repr(error)
+            server.link.send("spawned", terminal_id=request["terminal_id"], error=why)
+        else:
+            server.link.send("spawned", pane.shared_fds, error=None, **pane.fields())
+
+    def _listen_for_clients(self) -> None:
+        self._loop.watch(self._claim.control.fileno(), self._accept_client)
+
+    def _accept_client(self) -> None:
+        try:
+            connection, _ = self._claim.control.accept()
+        except OSError:
+            # Out of descriptors: the socket stays readable, so look away for a while.
+            self._loop.forget(self._claim.control.fileno())
+            self._loop.call_within(0.1, self._listen_for_clients)
+        else:
+            self._serve_client(connection)
+
+    def _serve_client(self, connection: socket.socket) -> None:
+        def answer(health: Health) -> None:
+            client.send("answer", **health._asdict())
+            client.close()
+
+        def handle(request: Message) -> None:
+            if request["op"] == "stop":
+                self._supervisor.stop()
+            self._supervisor.check(answer)
+
+        client = Peer(self._loop, connection, handle)
