@@ -1,6 +1,6 @@
 """The facts that the journal stores. Importing a topic's module registers its events."""
 
-from herdr.events import agents, journal, metadata, panes, tabs, workspaces
+from herdr.events import agents, journal, metadata, panes, tabs, temporary, workspaces
 from herdr.events.base import Event, UnknownEvent, decode, encode, stored
 
 __all__ = [
@@ -14,5 +14,6 @@ __all__ = [
     "panes",
     "stored",
     "tabs",
+    "temporary",
     "workspaces",
 ]

@@ -13,6 +13,7 @@ from herdr.model import (
     moving,
     opening,
     properties,
+    temporary,
 )
 from herdr.model.applying import apply
 from herdr.model.change import Change
@@ -41,4 +42,5 @@ __all__ = [
     "moving",
     "opening",
     "properties",
+    "temporary",
 ]

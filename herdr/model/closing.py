@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from herdr.events import ids
 from herdr.events.panes import PaneClosed, PaneExited
 from herdr.events.tabs import TabClosed
+from herdr.events.temporary import PopupClosed
 from herdr.events.workspaces import WorkspaceClosed
 from herdr.model import agents, tree
 from herdr.model.applying import applies, without
@@ -77,6 +78,8 @@ class RecordExit(Command, frozen=True):
             agents.release(draft, pane)
             draft.emit(PaneExited(pane.id, self.exit_code, self.signal))
             close_pane(draft, pane.id)
+        elif self.terminal in draft.state.terminals:
+            draft.emit(PopupClosed(self.terminal))
 
 
 def _refuse_if_group_parent(state: Session, workspace: Workspace) -> None:
@@ -89,12 +92,12 @@ def _refuse_if_group_parent(state: Session, workspace: Workspace) -> None:
 
 
 def close_pane(draft: Draft, pane: str) -> None:
-    tab = draft.state.panes[pane].tab
+    tab, purpose = draft.state.panes[pane].tab, draft.state.panes[pane].purpose
     draft.emit(PaneClosed(pane))
-    vacate(draft, tab, pane)
+    vacate(draft, tab, pane, zoom_heir=purpose.overlay and purpose.was_zoomed)
 
 
-def vacate(draft: Draft, tab_id: str, pane: str) -> None:
+def vacate(draft: Draft, tab_id: str, pane: str, zoom_heir: bool = False) -> None:
     """Take a pane that has closed or left out of a tab's layout."""
     tab = draft.state.tabs[tab_id]
     layout = tree.remove(tab.layout, pane)
@@ -104,7 +107,8 @@ def vacate(draft: Draft, tab_id: str, pane: str) -> None:
         draft.lay_out(tab_id, layout=layout, zoomed=tab.zoomed and not isinstance(layout, str))
     else:
         heir = tab.previously_focused or _successor(tab.panes, pane)
-        draft.lay_out(tab_id, layout=layout, zoomed=False, focused=heir)
+        zoomed = zoom_heir and not isinstance(layout, str)
+        draft.lay_out(tab_id, layout=layout, zoomed=zoomed, focused=heir)
 
 
 def close_tab(draft: Draft, tab: str) -> None:

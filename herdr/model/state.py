@@ -11,6 +11,7 @@ from herdr.events import ids
 from herdr.events.metadata import Caption, Token
 from herdr.events.panes import RightClick
 from herdr.events.tabs import Node, Stage
+from herdr.events.temporary import Popup, Purpose
 from herdr.events.workspaces import Sidebar, Worktree
 from herdr.model import tree
 from herdr.model.agent_state import Agent
@@ -26,6 +27,7 @@ class Pane(Struct, frozen=True):
     right_click: RightClick = "herdr"
     former_ids: tuple[str, ...] = ()
     restore_error: str | None = None
+    purpose: Purpose = Purpose()
     agent: Agent = Agent()
     captions: tuple[Caption, ...] = ()
     tokens: dict[str, Token] = {}
@@ -83,6 +85,12 @@ class Session(Struct, frozen=True):
     next_serial: int = 1
     state_change_seq: int = 0
     sidebar: Sidebar = Sidebar()
+    popup: Popup | None = None
+
+    @property
+    def terminals(self) -> list[str]:
+        """Every terminal that should have a process: the panes' and the popup's."""
+        return [*self.pane_of_terminal, *([self.popup.terminal] if self.popup else [])]
 
     @property
     def focused_tab(self) -> str | None:
