@@ -3,9 +3,7 @@
 import re
 
 from herdr.config.reading import BadValue, Place, expect, folded, suggestion
-
-# Red, green and blue; an index into the host's palette; or None for the host's default.
-Colour = tuple[int, int, int] | int | None
+from herdr.terminal.style import Colour as Colour
 
 _ANSI = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "gray")
 NAMED_COLOURS: dict[str, Colour] = {

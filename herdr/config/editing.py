@@ -7,6 +7,7 @@ from typing import Any
 
 import tomlkit
 
+from herdr.config.lines import KeyLines
 from herdr.config.loading import ConfigError, parse, read_text
 from herdr.config.reading import folded
 
@@ -33,11 +34,12 @@ def with_settings(path: str | os.PathLike[str], changes: Mapping[str, object]) -
 def without_keys(path: str | os.PathLike[str]) -> bytes | None:
     """The file's content without its key bindings; None if it has none. Raises ConfigError."""
     text = read_text(path)
-    document = _document(text)
-    names = [name for name in document if folded(name) == "keys"]
-    for name in names:
-        del document[name]
-    return _content(document, text) if names else None
+    parse(text)
+    # By lines, because tomlkit would take the next table's comments along.
+    statements = KeyLines(text).statements
+    gone = {line for path, lines in statements if path[0] == "keys" for line in lines}
+    kept = [line for number, line in enumerate(text.split("\n"), start=1) if number not in gone]
+    return "\n".join(kept).encode() if gone else None
 
 
 def _document(text: str) -> tomlkit.TOMLDocument:

@@ -17,6 +17,8 @@ _TOKEN = re.compile(
 class KeyLines:
     def __init__(self, text: str) -> None:
         self._lines: dict[KeyPath, int] = {}
+        # Each header and assignment, with the numbers of the lines that it takes up.
+        self.statements: list[tuple[KeyPath, range]] = []
         table: KeyPath = ()
         repeats = Counter[KeyPath]()
         for statement, line, item_lines in _statements(text):
@@ -28,6 +30,7 @@ class KeyLines:
                 table = path
             else:
                 path = table + path
+            self.statements.append((path, range(line, line + statement.count("\n"))))
             for length in range(1, len(path) + 1):
                 self._lines.setdefault(path[:length], line)
             self._lines.update({(*path, at): item for at, item in enumerate(item_lines)})
@@ -43,7 +46,8 @@ def _statements(text: str) -> Iterator[tuple[str, int, list[int]]]:
     """Each header or assignment, with its line and the lines of its array's items."""
     line, depth, start, first_line, before = 1, 0, None, 1, ""
     items: list[int] = []
-    for found in _TOKEN.finditer(text + "\n"):
+    text += "\n"
+    for found in _TOKEN.finditer(text):
         token = found[0]
         if token == "\n" and depth == 0 and start is not None:
             yield text[start : found.end()], first_line, items

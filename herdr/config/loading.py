@@ -41,14 +41,18 @@ class Loaded:
 
 
 def load_config(
-    path: str | os.PathLike[str], previous: Config | None = None, agent_kinds: Collection[str] = ()
+    path: str | os.PathLike[str],
+    previous: Config | None = None,
+    agent_kinds: Collection[str] = (),
+    text: str | None = None,
 ) -> Loaded:
     """Never raises. What cannot be used keeps its `previous` value, else its default.
 
-    Names of agents are checked only against `agent_kinds`, if those are given.
+    Names of agents are checked only against `agent_kinds`, if those are given. `text` stands
+    in for the file's content, as when the file is on another machine.
     """
     try:
-        text = read_text(path)
+        text = read_text(path) if text is None else text
         table = parse(text)
     except ConfigError as error:
         config = previous or Config()

@@ -137,7 +137,7 @@ def read_section(section: type[S], table: object, place: Place, previous: S | No
     known = {n: f for f in fields.values() if f is not rest for n in (f.name, *f.setting.aliases)}
     values: dict[str, Any] = {}
     others = {}
-    entries = expect(table, dict)
+    entries = _merged(expect(table, dict).items())
     spelled = set(map(folded, entries))
     for name, value in entries.items():
         here, declared = place / name, known.get(folded(name))
@@ -166,6 +166,19 @@ def read_section(section: type[S], table: object, place: Place, previous: S | No
         if each.default is NODEFAULT and each.name not in values:
             raise BadValue(f"it needs a valid `{each.name}`")
     return section(**values).checked(place)
+
+
+def _merged(items: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """[UI] and [ui.toast] are two tables to TOML, and one to whoever wrote them."""
+    entries: dict[str, Any] = {}
+    tables: dict[str, str] = {}
+    for name, value in items:
+        if isinstance(value, dict):
+            name = tables.setdefault(folded(name), name)
+            if isinstance(entries.get(name), dict):
+                value = _merged([*entries[name].items(), *value.items()])
+        entries[name] = value
+    return entries
 
 
 def section_reader(section: type[S], previous: S | None = None) -> Callable[[Any, Place], S]:

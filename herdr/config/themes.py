@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct, field
 
-from herdr.config.colours import NAMED_COLOURS, Colour, parse_colour, read_colour
+from herdr.config.colours import NAMED_COLOURS, parse_colour, read_colour
 from herdr.config.palettes import ALIASES, PAIRS, PALETTES
 from herdr.config.reading import (
     BadValue,
@@ -16,6 +16,7 @@ from herdr.config.reading import (
     read_named,
     suggestion,
 )
+from herdr.terminal.style import Colour
 
 if TYPE_CHECKING:
     from herdr.config.settings import Config

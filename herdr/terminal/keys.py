@@ -1,9 +1,11 @@
 """Keys, pastes and focus changes: their values, their names, and the bytes a program gets."""
 
 import re
-from typing import Literal, Protocol
+from typing import Literal
 
 from msgspec import Struct
+
+from herdr.terminal.modes import Modes
 
 # Modifier bits, as the kitty keyboard protocol numbers them.
 SHIFT, ALT, CTRL, SUPER, HYPER, META, CAPS_LOCK, NUM_LOCK = (1 << bit for bit in range(8))
@@ -61,18 +63,6 @@ class Paste(Struct, frozen=True, tag="paste"):
 
 class Focus(Struct, frozen=True, tag="focus"):
     gained: bool
-
-
-class KeyModes(Protocol):
-    """What a program has asked of its keyboard."""
-
-    application_cursor: bool
-    application_keypad: bool
-    bracketed_paste: bool
-    focus_reports: bool
-    newline_mode: bool
-    kitty_flags: int
-    modify_other_keys: int
 
 
 # Keypad keys: name -> (the ordinary key that it stands for, its letter in application mode).
@@ -219,14 +209,14 @@ def format_key(key: Key) -> str:
     return "+".join([*words, {" ": "space", "+": "plus"}.get(key.name, key.name)])
 
 
-def encode_key(key: Key, modes: KeyModes) -> bytes:
+def encode_key(key: Key, modes: Modes) -> bytes:
     """The bytes for a key under a program's keyboard modes; empty if it gets none."""
     if modes.kitty_flags & (DISAMBIGUATE | EVENT_TYPES | ALL_KEYS):
         return _kitty(key, modes.kitty_flags).encode()
     return b"" if key.kind == "release" else _legacy(key, modes).encode()
 
 
-def encode_paste(text: str, modes: KeyModes) -> bytes:
+def encode_paste(text: str, modes: Modes) -> bytes:
     """The bytes for a paste. The text cannot close the brackets early."""
     if not modes.bracketed_paste:
         return text.encode()
@@ -236,7 +226,7 @@ def encode_paste(text: str, modes: KeyModes) -> bytes:
     return f"{PASTE_START}{text}{PASTE_END}".encode()
 
 
-def encode_focus(gained: bool, modes: KeyModes) -> bytes:
+def encode_focus(gained: bool, modes: Modes) -> bytes:
     if not modes.focus_reports:
         return b""
     return b"\x1b[I" if gained else b"\x1b[O"
@@ -249,7 +239,7 @@ _CONTROLS = {
 _CONTROL_KEYS = ("enter", "tab", "backspace", "esc")
 
 
-def _legacy(key: Key, modes: KeyModes) -> str:
+def _legacy(key: Key, modes: Modes) -> str:
     name, held = key.name, key.held
     if name in KEYPAD:
         name, letter = KEYPAD[name]
@@ -291,7 +281,7 @@ def _control(key: Key) -> str | None:
     return _CONTROLS.get(key.character) or _CONTROLS.get(key.base)
 
 
-def _plain(key: Key, modes: KeyModes) -> str:
+def _plain(key: Key, modes: Modes) -> str:
     match key.name:
         case "enter":
             return "\r\n" if modes.newline_mode else "\r"

@@ -1,10 +1,11 @@
 """Mouse events, and the reports that a program gets for them."""
 
-from typing import Literal, Protocol
+from typing import Literal
 
 from msgspec import Struct
 
 from herdr.terminal.keys import ALT, CTRL, SHIFT
+from herdr.terminal.modes import Modes
 
 MouseAction = Literal["press", "release", "drag", "move"]
 MouseButton = Literal[
@@ -57,13 +58,6 @@ class Mouse(Struct, frozen=True, tag="mouse", omit_defaults=True):
         return self.button.startswith("wheel")
 
 
-class MouseModes(Protocol):
-    """What a program has asked of its mouse."""
-
-    mouse_tracking: int
-    mouse_encoding: int
-
-
 def decode_mouse(code: int, x: int, y: int, released: bool) -> Mouse | None:
     """The event that a report's button code and one-based position stand for."""
     button = _BUTTONS.get(code & 0b11000011)
@@ -78,7 +72,7 @@ def decode_mouse(code: int, x: int, y: int, released: bool) -> Mouse | None:
     return Mouse(action, button, max(x - 1, 0), max(y - 1, 0), modifiers)
 
 
-def encode_mouse(mouse: Mouse, modes: MouseModes, cell_size: tuple[int, int] = (1, 1)) -> bytes:
+def encode_mouse(mouse: Mouse, modes: Modes, cell_size: tuple[int, int] = (1, 1)) -> bytes:
     """The report for a pane-relative event; empty if the program did not ask for it.
 
     `cell_size` is in pixels. Pixel reports (mode 1016) point at the middle of the cell.

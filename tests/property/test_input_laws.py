@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from herdr.terminal.decoder import InputDecoder, InputEvent
 from herdr.terminal.keys import KEY_NAMES, KINDS, Key, encode_key
-from tests.unit.test_input import decode, modes
+from herdr.terminal.modes import Modes
+from tests.unit.test_input import decode
 
 FRAGMENTS = (
     b"\x1b \x1b[ \x1b[M \x1b[< \x1bO \x1b] \x1bP \x1b\\ \x1b[200~ \x1b[201~ [ 1 11 27 ; : u ~ M"
@@ -29,7 +30,7 @@ def test_chunk_boundaries_never_matter(data):
 @given(st.text(st.characters(exclude_characters="\x1b", codec="utf-8")), st.booleans())
 def test_typed_bytes_reach_a_plain_program_unchanged(text, alt):
     data = (("\x1bx" if alt else "") + text + "\x1b").encode()
-    assert b"".join(encode_key(key, modes()) for key in decode(data)) == data
+    assert b"".join(encode_key(key, Modes()) for key in decode(data)) == data
 
 
 @given(
@@ -39,4 +40,4 @@ def test_typed_bytes_reach_a_plain_program_unchanged(text, alt):
 )
 def test_every_key_survives_the_full_kitty_protocol(name, modifiers, kind):
     key = Key(name, modifiers, kind)
-    assert decode(encode_key(key, modes(kitty_flags=31))) == [key]
+    assert decode(encode_key(key, Modes(kitty_flags=31))) == [key]

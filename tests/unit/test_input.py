@@ -1,7 +1,5 @@
 """Keys, mouse, paste and focus: decoded from a host terminal and encoded for a pane."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from herdr.terminal import decoder
@@ -26,13 +24,8 @@ from herdr.terminal.keys import (
     format_key,
     parse_key,
 )
+from herdr.terminal.modes import Modes
 from herdr.terminal.mouse import Mouse, encode_mouse
-
-
-def modes(**changes):
-    names = "application_cursor application_keypad bracketed_paste focus_reports newline_mode"
-    names += " kitty_flags modify_other_keys mouse_tracking mouse_encoding"
-    return SimpleNamespace(**dict.fromkeys(names.split(), 0) | changes)
 
 
 def decode(data):
@@ -70,7 +63,7 @@ def decode(data):
 )
 def test_a_key_follows_the_keyboard_mode(spelling, legacy, level_1, level_2, kitty):
     key = parse_key(spelling)
-    each = [modes(), modes(modify_other_keys=1), modes(modify_other_keys=2), modes(kitty_flags=1)]
+    each = [Modes(), Modes(modify_other_keys=1), Modes(modify_other_keys=2), Modes(kitty_flags=1)]
     sent = [encode_key(key, mode).decode().replace("\x1b", "^") for mode in each]
     assert sent == [legacy, level_1, level_2, kitty]
     assert parse_key(format_key(key)) == key
@@ -98,7 +91,7 @@ def test_a_key_follows_the_keyboard_mode(spelling, legacy, level_1, level_2, kit
     ],
 )
 def test_finer_modes(key, mode, expected):
-    assert encode_key(key, modes(**mode)) == expected
+    assert encode_key(key, Modes(**mode)) == expected
 
 
 @pytest.mark.parametrize("spelling", ["", "ctrl", "ctrl+", "a+b", "f99", "entre", "\x01"])
@@ -152,12 +145,12 @@ def test_a_paste_is_whole_up_to_the_limit_and_refused_beyond(extra):
 
 
 def test_paste_and_focus_follow_their_modes():
-    bracketed = modes(bracketed_paste=True)
-    assert encode_paste("a\nb", modes()) == b"a\nb"
+    bracketed = Modes(bracketed_paste=True)
+    assert encode_paste("a\nb", Modes()) == b"a\nb"
     assert encode_paste("a\x1b[201~b", bracketed) == b"\x1b[200~ab\x1b[201~"
     assert encode_paste("\x1b[20\x1b[201~1~rm", bracketed) == b"\x1b[200~[201~rm\x1b[201~"
-    assert encode_focus(True, modes()) == b""
-    assert encode_focus(False, modes(focus_reports=True)) == b"\x1b[O"
+    assert encode_focus(True, Modes()) == b""
+    assert encode_focus(False, Modes(focus_reports=True)) == b"\x1b[O"
 
 
 @pytest.mark.parametrize(
@@ -178,5 +171,5 @@ def test_paste_and_focus_follow_their_modes():
     ],
 )
 def test_mouse_reports(mouse, tracking, encoding, expected):
-    mode = modes(mouse_tracking=tracking, mouse_encoding=encoding)
+    mode = Modes(mouse_tracking=tracking, mouse_encoding=encoding)
     assert encode_mouse(mouse, mode, cell_size=(10, 20)) == expected
