@@ -13,7 +13,7 @@ from herdr import events
 from herdr.actors.cursor import Cursor, Feed, refusing_unreadable
 from herdr.actors.past import SESSION_MODEL
 from herdr.journal import format
-from herdr.journal.disk import Disk
+from herdr.journal.disk import NO_SPACE, Disk
 from herdr.journal.errors import Expired, Unknown
 from herdr.journal.format import Record
 from herdr.journal.keys import LIFETIME_MS, load_keys
@@ -24,7 +24,6 @@ from herdr.model.deciding import draft_of
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1.0
-_NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
 
 
 def now_ms() -> int:
@@ -278,7 +277,7 @@ class Store:
             raise OSError(errno.ENOSPC, "the disk is full")
 
     def _report(self, error: OSError) -> Refused:
-        if error.errno in _NO_SPACE:
+        if error.errno in NO_SPACE:
             code = "disk_full"
             message = f"the disk is full: only closing works until {self._disk.path} has room"
         else:

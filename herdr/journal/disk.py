@@ -1,5 +1,6 @@
 """Every system call that the journal makes, in one class that tests replace with a faulty disk."""
 
+import errno
 import fcntl
 import os
 from pathlib import Path
@@ -8,6 +9,7 @@ from herdr.host.files import make_private_directory, open_private, sync_director
 from herdr.journal.errors import Busy
 
 TEMPORARY = ".tmp"
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Disk:

@@ -2,6 +2,11 @@
 
 from pathlib import Path
 
+REPAIR_ADVICE = (
+    "Restore it from a backup, or run `herdr journal repair` to set the damaged files aside and "
+    "keep what can be read."
+)
+
 
 class JournalError(Exception):
     code = "journal_error"
@@ -13,10 +18,9 @@ class Damaged(JournalError):
     code = "journal_damaged"
 
     def __init__(self, path: Path, problem: str) -> None:
-        super().__init__(
-            f"{path} is damaged: {problem}. Nothing was changed. Restore it from a backup, or run "
-            "`herdr journal repair` to set the damaged files aside and keep what can be read."
-        )
+        self.path = path
+        self.finding = f"{path} is damaged: {problem}"
+        super().__init__(f"{self.finding}. Nothing was changed. {REPAIR_ADVICE}")
 
 
 class NewerFormat(JournalError):

@@ -16,7 +16,7 @@ import msgpack
 from herdr.journal.errors import Damaged, NewerFormat
 
 VERSION = 1
-SEGMENT, SNAPSHOT, KEYS = "segment", "snapshot", "keys"
+KINDS = SEGMENT, SNAPSHOT, KEYS = "segment", "snapshot", "keys"
 
 _MAGIC = b"HERDRJNL"
 _HEADER = struct.Struct(">8sI16sQ")  # magic, version, journal id, base
@@ -59,6 +59,11 @@ def file_name(base: int, kind: str) -> str:
 def bases(names: Iterable[str], kind: str) -> list[int]:
     found = (_NAME.fullmatch(name) for name in names if name.endswith(kind))
     return sorted(int(match[1]) for match in found if match)
+
+
+def files_before(names: Sequence[str], limit: int) -> list[str]:
+    """Segments first, and oldest first: the order in which they can be removed."""
+    return [file_name(base, kind) for kind in KINDS for base in bases(names, kind) if base < limit]
 
 
 def pack(value: object) -> bytes:

@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from herdr.journal import format
@@ -21,15 +22,17 @@ class Reader:
             found.pop()  # Cut off before its first record.
         return found
 
-    def segment(self, base: int) -> Segment:
+    def _read_segment(self, base: int) -> tuple[Path, bytes]:
         name = format.file_name(base, SEGMENT)
+        try:
+            return self.disk.path / name, self.disk.read(name)
+        except FileNotFoundError:  # Retention came first.
+            raise Expired(base, min(self.bases(), default=base)) from None
+
+    def segment(self, base: int) -> Segment:
         previous_end = None
         while True:
-            try:
-                data = self.disk.read(name)
-            except FileNotFoundError:  # Retention came first.
-                raise Expired(base, min(self.bases(), default=base)) from None
-            segment = format.read_segment(self.disk.path / name, data, base)
+            segment = format.read_segment(*self._read_segment(base), base)
             # A write under way looks like debris, but not in the same place twice.
             if not segment.debris or segment.end == previous_end:
                 return segment
@@ -77,8 +80,7 @@ class Reader:
         return seq
 
     def journal_id(self, base: int) -> str:
-        name = format.file_name(base, SEGMENT)
-        return format.read_header(self.disk.path / name, self.disk.read(name), base)
+        return format.read_header(*self._read_segment(base), base)
 
     def cached(self, journal_id: str, base: int, kind: str) -> Any:
         """The value in a snapshot or key file."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic
 
 from herdr.journal import format
-from herdr.journal.disk import TEMPORARY, Disk
+from herdr.journal.disk import NO_SPACE, TEMPORARY, Disk
 from herdr.journal.errors import Damaged
 from herdr.journal.format import SEGMENT, SNAPSHOT
 from herdr.journal.keys import KeyIndex
@@ -46,10 +46,10 @@ def create_segment(disk: Disk, journal_id: str, base: int, size: int) -> None:
     disk.put(format.file_name(base, SEGMENT), format.header(journal_id, base).ljust(size, b"\0"))
 
 
-def check_nothing_follows(disk: Disk, seq: int) -> None:
-    """A snapshot is written after its segment, so one past the end shows that a segment is lost."""
-    last = max(format.bases(disk.names(), SNAPSHOT), default=0)
-    if last > seq:
+def check_nothing_follows(disk: Disk, names: list[str]) -> None:
+    """A snapshot is written after its segment, so one without shows that the segment is lost."""
+    last = max(format.bases(names, SNAPSHOT), default=0)
+    if last > max(format.bases(names, SEGMENT), default=0):
         raise Damaged(disk.path / format.file_name(last, SEGMENT), "it is missing")
 
 
@@ -67,26 +67,38 @@ def _recover(disk: Disk, model: Model[State], limits: Limits) -> Recovered[State
     reader = Reader(disk)
     replay = Replay(reader, model)
     seq, state = replay.state_at(None)
-    check_nothing_follows(disk, seq)
+    names = disk.names()
+    check_nothing_follows(disk, names)
 
     if not reader.bases():
         create_segment(disk, new_journal_id(), 0, limits.segment_size)
     base = reader.bases()[-1]
-    names = disk.names()
     leftovers = [name for name in names if name.endswith(TEMPORARY)]
     for kind in (SNAPSHOT, SEGMENT):  # Of a segment that was cut off inside its header.
         leftovers += [format.file_name(b, kind) for b in format.bases(names, kind) if b > base]
     for name in leftovers:
         disk.remove(name)
+        disk.sync_names()
 
     segment = reader.segment(base)
     if segment.debris:
         _keep_torn_tail(disk, seq, segment.debris)
+    _rewrite(disk, base, segment.end, limits.segment_size)
     writer = Writer(disk, base, segment, limits.segment_size)
     writer.settle()
     keys = KeyIndex(map(format.read_record, segment.payloads))
     upkeep = Upkeep(replay, segment.journal_id, limits.retention)
     return Recovered(seq, state, keys, replay, writer, upkeep)
+
+
+def _rewrite(disk: Disk, base: int, end: int, size: int) -> None:
+    """After a failed sync the page cache can hold bytes that no later sync writes; a copy does."""
+    name = format.file_name(base, SEGMENT)
+    try:
+        disk.put(name, disk.read(name)[:end].ljust(size, b"\0"))
+    except OSError as error:
+        if error.errno not in NO_SPACE:
+            raise
 
 
 def _keep_torn_tail(disk: Disk, seq: int, debris: bytes) -> None:

@@ -5,7 +5,7 @@ from typing import Generic
 
 from herdr.journal import format
 from herdr.journal.errors import JournalError
-from herdr.journal.format import KEYS, SEGMENT, SNAPSHOT
+from herdr.journal.format import KEYS, KINDS, SEGMENT, SNAPSHOT
 from herdr.journal.keys import index_segment
 from herdr.journal.replay import Replay, State
 
@@ -38,6 +38,8 @@ class Upkeep(Generic[State]):
             newest = (segments[-1], SNAPSHOT)
             self._build(*(newest if newest in missing else missing[0]))
             return True
+        for base in [base for base in self.known_states.copy() if base in snapshots]:
+            del self.known_states[base]
         return self._compact(names, segments)
 
     def _build(self, base: int, kind: str) -> None:
@@ -45,13 +47,14 @@ class Upkeep(Generic[State]):
             if kind == KEYS:
                 value = index_segment(self._replay.reader, base)
             elif base in self.known_states:
-                value = self._replay.model.dump(self.known_states.pop(base))
+                value = self._replay.model.dump(self.known_states[base])
             else:
                 value = self._replay.model.dump(self._replay.state_at(base)[1])
         except JournalError as error:
             log.warning("cannot rebuild %s: %s", format.file_name(base, kind), error)
             self._hopeless.add((base, kind))
             return
+        self._disk.sync_names()  # A snapshot must never outlive its segment's name.
         self._disk.put(
             format.file_name(base, kind), format.cache_file(self._journal_id, base, value)
         )
@@ -63,17 +66,12 @@ class Upkeep(Generic[State]):
         self._sizes = {
             name: self._sizes.get(name) or self._disk.size(name)
             for name in names
-            if name.endswith((SEGMENT, SNAPSHOT, KEYS))
+            if name.endswith(KINDS)
         }
         if sum(self._sizes.values()) > self._retention:
             # The last but one stays, so that the newest snapshot can always be rebuilt.
             self.oldest = next(filter(self._can_start, segments[1:-1]), self.oldest)
-        stale = [
-            format.file_name(base, kind)
-            for kind in (SEGMENT, SNAPSHOT, KEYS)
-            for base in format.bases(names, kind)
-            if base < self.oldest
-        ]
+        stale = format.files_before(names, self.oldest)
         for name in stale:
             self._disk.remove(name)
             self._disk.sync_names()  # In order, or a power cut could leave a hole.

@@ -1,0 +1,82 @@
+"""The way out of a damaged journal. It moves files aside, and never changes or deletes one."""
+
+import contextlib
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from herdr.journal import format
+from herdr.journal.errors import Damaged
+from herdr.journal.format import KINDS, SEGMENT, SNAPSHOT
+from herdr.journal.recovery import DEFAULT_LIMITS, create_segment, new_journal_id
+from herdr.journal.replay import Replay, State
+from herdr.journal.verify import verify
+
+# More than a segment has events, so that no lost seq is used again.
+_SEQ_GAP = 10_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    set_aside: Path
+    files: list[str]
+    seq: int  # The session is now as it was at this seq.
+    lost_newest: bool
+
+
+def repair(replay: Replay[State]) -> Repair | None:
+    """Leave a journal that verifies. None if nothing was damaged."""
+    disk = replay.reader.disk
+    disk.lock()
+    try:
+        return _repair(replay)
+    finally:
+        disk.unlock()
+
+
+def _repair(replay: Replay[State]) -> Repair | None:
+    disk = replay.reader.disk
+    report = verify(replay)
+    if not report.damage:
+        return None
+    names = disk.names()
+    damaged = {damage.path.name for damage in report.damage}
+    bases = replay.reader.bases()
+    last_damaged = max(format.bases(damaged, SEGMENT), default=-1)
+
+    def can_start(base: int) -> bool:
+        with contextlib.suppress(Damaged):
+            sound = format.file_name(base, SNAPSHOT) not in damaged
+            return sound and replay.snapshot(base) is not None
+        return False
+
+    starts = list(filter(can_start, bases))
+    oldest = next((base for base in starts if base > last_damaged), None)
+    seq, lost_newest = report.seq, oldest is None
+    if oldest is None:
+        seq, state = _salvage(replay, starts)
+        oldest = max(base for kind in KINDS for base in format.bases(names, kind)) + _SEQ_GAP
+        journal_id = new_journal_id()  # Cursors may point at what was lost.
+        snapshot = format.cache_file(journal_id, oldest, replay.model.dump(state))
+        disk.put(format.file_name(oldest, SNAPSHOT), snapshot)
+        create_segment(disk, journal_id, oldest, DEFAULT_LIMITS.segment_size)
+
+    files = sorted(damaged.intersection(names).union(format.files_before(names, oldest)))
+    prefix = time.strftime("set-aside-%Y%m%d-%H%M%S-")
+    set_aside = Path(tempfile.mkdtemp(prefix=prefix, dir=disk.path))
+    for name in files:
+        disk.rename(name, f"{set_aside.name}/{name}")
+    disk.sync_names()
+    return Repair(set_aside, files, seq, lost_newest)
+
+
+def _salvage(replay: Replay[State], starts: list[int]) -> tuple[int, State]:
+    """The latest state that no damage comes before."""
+    if not starts:
+        return 0, replay.model.empty
+    seq, state = replay.start_for(starts[-1])
+    with contextlib.suppress(Damaged):
+        for step in replay.steps_from(seq, state):
+            seq, state = step.record.last_seq, step.after
+    return seq, state
