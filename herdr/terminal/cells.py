@@ -5,6 +5,7 @@ cells however it is cut up.
 """
 
 import re
+from itertools import dropwhile
 
 from wcwidth import wcswidth, wcwidth
 
@@ -15,6 +16,7 @@ MAX_CLUSTER = 32
 
 _ZWJ = "\u200d"
 _NEVER_SHOWN = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_LINE_START = re.compile("^[^\x00-\xac]+", re.MULTILINE)
 _PICTOGRAPH = re.compile("[\u2190-\u21aa\u2600-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff]")
 
 
@@ -80,6 +82,17 @@ def shown(text: str) -> str:
     """`text` without the controls that take no cell. Line feeds stay."""
     text = text.replace("\r", "")
     return text if text.replace("\n", "").isprintable() else _NEVER_SHOWN.sub("", text)
+
+
+def without_orphan_marks(text: str) -> str:
+    """`text` without the marks that start a line, which have no cell to join."""
+    if text.isascii():
+        return text
+    return _LINE_START.sub(lambda start: "".join(dropwhile(_is_mark, start[0])), text)
+
+
+def _is_mark(character: str) -> bool:
+    return not _WIDTHS[character]
 
 
 def row_starts(cells: list[str], cols: int) -> list[int]:

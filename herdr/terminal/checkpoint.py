@@ -32,7 +32,8 @@ def _save_row(row: Row, bare: bool) -> list[Any]:
         cells = "\0".join([cell[:1] for cell in row.cells])
         return [cells, [("0", len(row.cells))], "0", False, row.wrapped]
     pens = [(f"{pen:x}", len(list(group))) for pen, group in groupby(row.pens)]
-    return ["\0".join(row.cells), pens, f"{row.fill:x}", row.painted, row.wrapped]
+    painted = row.painted and row.fill != 0
+    return ["\0".join(row.cells), pens, f"{row.fill:x}", painted, row.wrapped]
 
 
 def _load_row(saved: list[Any]) -> Row:

@@ -123,7 +123,10 @@ def search(
     for section, before in zip(sections, hits_before, strict=False):
         if section.hits and first - section.hits < before < first + MAX_MATCHES:
             ranges += ranges_in(section)[max(0, first - before) : first + MAX_MATCHES - before]
-    return Matches(ranges, total, current - first, current)
+    # Stored text can hold marks that no cell kept, so a hit may have been counted and not found.
+    return Matches(
+        ranges, total, current - first if current - first < len(ranges) else None, current
+    )
 
 
 def _line_at(terminal: Terminal, point: Point) -> tuple[_Text, int] | None:

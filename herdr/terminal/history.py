@@ -45,7 +45,7 @@ class History:
     def push(self, row: Row) -> None:
         self._open += markup.encode(row)
         self.line_count += not row.wrapped
-        if len(self._open) >= self._block_size * (2 if row.wrapped else 1):
+        if len(self._open) > self._block_size * (2 if row.wrapped else 1):
             self._seal()
 
     def push_lines(self, data: bytes, start: int, end: int, pen: int) -> int:

@@ -55,7 +55,7 @@ def plain_text(data: bytes) -> str:
     if not data.isascii():
         # Mend first: without the sequence between them, two broken halves could make a character.
         data = data.decode(errors="replace").encode()
-    return cells.shown(_ANY_TOKEN.sub(b"", data).decode())
+    return cells.without_orphan_marks(cells.shown(_ANY_TOKEN.sub(b"", data).decode()))
 
 
 def height(line: bytes, cols: int) -> int:

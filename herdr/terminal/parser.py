@@ -113,9 +113,9 @@ class Parser:
 
 
 def _shortened(token: str) -> str:
-    """An unfinished sequence, cut down if it can only ever be ignored."""
+    """An unfinished sequence, cut down if it can only ever be ignored. "-" marks such a string."""
     kind = token[1:2]
-    if kind in ("]", "P") and len(token) < MAX_STRING:
+    if kind in ("]", "P") and token[2:3] != "-" and len(token) < MAX_STRING:
         return token
     if kind in ("]", "P", "X", "^", "_"):
         return f"\x1b{kind}-" + "\x1b" * token.endswith("\x1b")

@@ -48,7 +48,7 @@ class Ring:
         position = self.end
         self.end += len(data)
         self._raise_floor(self.end - self.capacity)
-        if len(data) <= self.capacity:
+        if 0 < len(data) <= self.capacity:
             at, first = self._locate(position, len(data))
             self._buffer[at : at + first] = data[:first]
             self._buffer[self._start : self._start + len(data) - first] = data[first:]

@@ -74,6 +74,12 @@ class Row:
         del self.cells[cols:], self.pens[cols:]
         self.drawn = None
 
+    def wrap_at(self, x: int) -> None:
+        """The line goes on in the next row; a last column that a wide cell skips is left out."""
+        self._pad(x)
+        self.crop(x)
+        self.wrapped = True
+
     def _pad(self, length: int) -> None:
         if (missing := length - len(self.cells)) > 0:
             self.cells += " " * missing

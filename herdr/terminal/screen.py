@@ -103,8 +103,6 @@ class Screen(pyte.Screen):
             pen, self.pen = self.pen, row.pens[start]
             if IRM in self.mode:
                 row.delete(start, 1, row.fill, self.columns)
-            if x == self.columns:
-                row.crop(start)
             self.cursor.x = start
             self._put(cells[:2])
             self.pen = pen
@@ -128,7 +126,7 @@ class Screen(pyte.Screen):
                 cursor.x += end - done
                 done = end
             elif DECAWM in self.mode:
-                self.grid[cursor.y].wrapped = True
+                self.grid[cursor.y].wrap_at(cursor.x)
                 self.next_line()
             elif cells[-1]:
                 cursor.x, done = cols - 1, len(cells) - 1

@@ -25,6 +25,8 @@ def log_length(data: bytes) -> int:
             return 0
     elif data.endswith(b"\r"):
         end -= 1
+    if end < len(data) and not data[end - 1 : end].isascii():
+        return 0  # What is cut off may be what shows this character to be broken.
     controls = len(data.translate(None, _NOT_CONTROLS)) - (data[end:] == b"\r")
     return end if controls == 2 * data.count(b"\r\n") else 0
 
@@ -39,24 +41,23 @@ def feed_log(parser: Parser, device: Device, log: bytes) -> None:
             return
     tail += 1
     start = 0
-    while start < tail and not (start and _on_fresh_rows(device)):
+    while start < tail and not (start and _on_fresh_bottom_row(device)):
         end = log.index(b"\n", start) + 1
         parser.feed(log[start:end])
         start = end
     if start < tail:
-        for row in device.grid[: device.cursor.y]:
+        for row in device.grid[:-1]:
             device.history.push(row)
         device.pen = device.history.push_lines(log, start, tail, device.pen)
         # The tail must scroll in from the bottom, as it would have, pushing out these blanks.
         device.grid[:] = device.blank_rows(device.lines)
-        device.cursor.y = device.rows_to_discard = device.lines - 1
+        device.rows_to_discard = device.lines - 1
     parser.feed(log[tail:])
 
 
-def _on_fresh_rows(device: Device) -> bool:
-    """Whether the cursor starts a logical line with nothing on or under it."""
+def _on_fresh_bottom_row(device: Device) -> bool:
+    """Whether the cursor starts a logical line on an untouched last row."""
     y = device.cursor.y
+    row = device.grid[y]
     continues = device.grid[y - 1].wrapped if y else device.history.unfinished
-    return not continues and not any(
-        row.cells or row.wrapped or (row.fill and row.painted) for row in device.grid[y:]
-    )
+    return y == device.lines - 1 and not (continues or row.cells or row.wrapped or row.painted)

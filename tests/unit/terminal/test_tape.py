@@ -1,0 +1,95 @@
+import mmap
+import os
+import random
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from herdr.terminal.tape import Tape, UnreadableTape
+from tests.unit.terminal.support import numbered, texts
+
+LIMIT = 200_000
+RECORDER = """
+import mmap, os, sys
+from herdr.terminal import tape
+tape.MAX_EMULATED = 3000
+recorder = tape.Tape.open(mmap.mmap(int(sys.argv[1]), 0))
+print(flush=True)
+while recorder.record(lambda room: os.readv(0, [room[:1500]])):
+    recorder.terminal.viewport()
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    with open(tmp_path / "tape", "w+b") as file:
+        file.truncate(Tape.size_for(LIMIT))
+        yield file
+
+
+def test_a_kill_at_any_moment_loses_and_doubles_nothing(file):
+    buffer = mmap.mmap(file.fileno(), 0)
+    Tape.create(buffer, 20, 5, LIMIT)
+    source, sink = os.pipe()
+    rng, count = random.Random(0), 0
+    for last in [False] * 5 + [True]:
+        with subprocess.Popen(
+            [sys.executable, "-c", RECORDER, str(file.fileno())],
+            stdin=source,
+            stdout=subprocess.PIPE,
+            pass_fds=[file.fileno()],
+        ) as recorder:
+            recorder.stdout.readline()
+            # More than a pipe holds, so the recorder is at work when the write returns.
+            start, count = count, count + rng.randint(7000, 9000)
+            os.write(sink, numbered(start, count).replace("0\r", "0\x1b[K\r").encode())
+            os.close(sink) if last else recorder.send_signal(signal.SIGKILL)
+    os.close(source)
+    terminal = Tape.open(buffer).terminal
+    lines = terminal.lines_since()
+    assert len(lines) > 15_000
+    assert lines == numbered(count - len(lines), count).splitlines()
+    assert terminal.scrolled_rows == count - 4
+
+
+def test_only_a_read_that_was_never_acted_on_is_answered_after_a_crash(file):
+    buffer = mmap.mmap(file.fileno(), 0)
+    tape = Tape.create(buffer, 20, 5, LIMIT)
+    tape.feed(b"seen\x1b[c\a")
+
+    def read_then_die(room):
+        room[:8] = b" new\x1b[5n"
+        raise SystemExit
+
+    with pytest.raises(SystemExit):
+        tape.record(read_then_die)
+    reopened = Tape.open(buffer)
+    assert not reopened.replayed
+    terminal = reopened.terminal
+    assert texts(terminal)[0] == "seen new"
+    assert (terminal.take_replies(), terminal.take_notices()) == (b"\x1b[0n", [])
+
+
+def test_a_buffer_that_is_no_tape_is_refused(file):
+    with pytest.raises(UnreadableTape, match="format 0"):
+        Tape.open(mmap.mmap(file.fileno(), 0))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can give pages back")
+def test_pages_cost_memory_only_while_they_are_used():
+    with open(os.memfd_create("tape"), "w+b") as file:
+        file.truncate(Tape.size_for(10_000_000))
+        tape = Tape.create(mmap.mmap(file.fileno(), 0), 80, 24, 10_000_000)
+
+        def cost():
+            return os.fstat(file.fileno()).st_blocks * 512
+
+        assert cost() < 50_000
+        text = numbered(0, 400_000).encode()
+        tape.feed(text)
+        assert tape.terminal.history_rows == 400_000 - 23
+        assert len(text) < cost() < len(text) + 1_200_000
+        tape.clear()
+        assert cost() < 1_200_000
