@@ -6,6 +6,7 @@ from herdr.events.tabs import SplitDirection
 from herdr.model.arranging import SwapObstacle, ZoomMode
 from herdr.model.geometry import Direction
 from herdr.model.moving import MoveObstacle
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import NewLabel, PaneId, PaneOrFocused, Ratio, TabId, TakeFocus, about
 from herdr.protocol.registry import Params, Result, Shape, method
 from herdr.protocol.shapes import LayoutInfo, PaneInfo, TabInfo, WorkspaceInfo
@@ -18,6 +19,7 @@ class PaneLayoutResult(Result, frozen=True, tag="pane_layout"):
     layout: LayoutInfo
 
 
+@command("pane layout", current="pane_id")
 @method("pane.layout", "read")
 class PaneLayout(Params[PaneLayoutResult], frozen=True):
     """Get the rectangles of the tab that a pane is in."""
@@ -38,6 +40,7 @@ class PaneEdgesResult(Result, frozen=True, tag="pane_edges"):
     edges: EdgesInfo
 
 
+@command("pane edges", current="pane_id")
 @method("pane.edges", "read")
 class PaneEdges(Params[PaneEdgesResult], frozen=True):
     """Tell which edges of its tab a pane touches."""
@@ -56,6 +59,7 @@ class PaneNeighborResult(Result, frozen=True, tag="pane_neighbor"):
     neighbor: NeighborInfo
 
 
+@command("pane neighbor", current="pane_id")
 @method("pane.neighbor", "read")
 class PaneNeighbor(Params[PaneNeighborResult], frozen=True):
     """Find the pane beside another."""
@@ -76,6 +80,7 @@ class PaneFocusDirectionResult(Result, frozen=True, tag="pane_focus_direction"):
     focus: FocusOutcome
 
 
+@command("pane focus", current="pane_id")
 @method("pane.focus_direction", "change")
 class PaneFocusDirection(Params[PaneFocusDirectionResult], frozen=True):
     """Focus the pane beside another."""
@@ -96,6 +101,7 @@ class PaneResizeResult(Result, frozen=True, tag="pane_resize"):
     resize: ResizeOutcome
 
 
+@command("pane resize", current="pane_id")
 @method("pane.resize", "change")
 class PaneResize(Params[PaneResizeResult], frozen=True):
     """Move the divider beside a pane."""
@@ -143,6 +149,18 @@ class PaneZoomResult(Result, frozen=True, tag="pane_zoom"):
     zoom: ZoomOutcome
 
 
+@command(
+    "pane zoom",
+    "[pane_id]",
+    flags={
+        "--pane": "pane_id",
+        "--toggle": ("mode", "toggle"),
+        "--on": ("mode", "on"),
+        "--off": ("mode", "off"),
+    },
+    current="pane_id",
+    at_most_one="--toggle --on --off",
+)
 @method("pane.zoom", "change")
 class PaneZoom(Params[PaneZoomResult], frozen=True):
     """Focus a pane and let it fill its tab, or give the room back."""

@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import PaneId, TimeoutMs, about
 from herdr.protocol.registry import Ok, Params, Result, method
 
 Keys = Annotated[list[str], about("Keys, such as enter, ctrl+c or shift+tab")]
 
 
+@command("pane send-text", "pane_id text...", output="silent")
 @method("pane.send_text", "act")
 class PaneSendText(Params[Ok], frozen=True):
     """Type text as it is, with no Enter."""
@@ -16,6 +18,7 @@ class PaneSendText(Params[Ok], frozen=True):
     text: Annotated[str, about("The text")]
 
 
+@command("pane send-keys", "pane_id keys...", literal="keys", output="silent")
 @method("pane.send_keys", "act")
 class PaneSendKeys(Params[Ok], frozen=True):
     """Press keys."""

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import Count, PaneId, ReportSeq, ReportSource, WorkspaceId, about
 from herdr.protocol.registry import Ok, Params, method
 
@@ -9,6 +10,12 @@ Tokens = Annotated[dict[str, str | None], about("Values for the sidebar's $name;
 TtlMs = Annotated[Count | None, about("Forget what this report sets after so many milliseconds")]
 
 
+@command(
+    "workspace report-metadata",
+    "workspace_id",
+    flags={"--clear-token": ("tokens", None)},
+    output="silent",
+)
 @method("workspace.report_metadata", "change")
 class WorkspaceReportMetadata(Params[Ok], frozen=True):
     """Set or clear a workspace's tokens."""

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import about
 from herdr.protocol.registry import Params, Result, method
 
@@ -15,6 +16,7 @@ class NotificationResult(Result, frozen=True, tag="notification_show"):
     reason: NotificationOutcome
 
 
+@command("notification show", "title", literal="title")
 @method("notification.show", "act")
 class NotificationShow(Params[NotificationResult], frozen=True):
     """Show a notification, in the way that ui.toast.delivery chooses."""
@@ -30,6 +32,7 @@ class WindowTitleResult(Result, frozen=True, tag="client_window_title"):
     reason: Literal["set", "cleared", "no_foreground_client"]
 
 
+@command("terminal title set", "title", literal="title")
 @method("client.window_title.set", "act")
 class WindowTitleSet(Params[WindowTitleResult], frozen=True):
     """Set the outer terminal's title, in place of ui.window_title."""
@@ -37,6 +40,7 @@ class WindowTitleSet(Params[WindowTitleResult], frozen=True):
     title: Annotated[str, about("The title, cut to 200 characters")]
 
 
+@command("terminal title clear")
 @method("client.window_title.clear", "act")
 class WindowTitleClear(Params[WindowTitleResult], frozen=True):
     """Go back to ui.window_title."""

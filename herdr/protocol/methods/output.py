@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import Count, Format, Lines, PaneId, Source, StripAnsi, TimeoutMs, about
 from herdr.protocol.registry import Params, Result, Shape, method
 from herdr.protocol.shapes import OutputMatch, ReadInfo
@@ -11,6 +12,14 @@ class ReadResult(Result, frozen=True, tag="pane_read"):
     read: ReadInfo
 
 
+@command(
+    "pane read",
+    "pane_id",
+    flags={"--ansi --raw": ("format", "ansi")},
+    defaults={"source": "recent"},
+    omit="strip_ansi",
+    output="raw",
+)
 @method("pane.read", "read")
 class PaneRead(Params[ReadResult], frozen=True):
     """Read a pane's screen or history."""

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from herdr.events.panes import RightClick
 from herdr.events.tabs import SplitDirection
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import Cwd, Env, Label, PaneId, PaneOrFocused, Ratio, TakeFocus, about
 from herdr.protocol.registry import Ok, Params, Result, Shape, method
 from herdr.protocol.shapes import PaneInfo
@@ -37,6 +38,7 @@ class PaneSplit(Params[PaneResult], frozen=True):
     focus: TakeFocus = False
 
 
+@command("pane list")
 @method("pane.list", "read")
 class PaneList(Params[PaneListResult], frozen=True):
     """List the panes."""
@@ -44,6 +46,7 @@ class PaneList(Params[PaneListResult], frozen=True):
     workspace_id: Annotated[str | None, about("Only this workspace's")] = None
 
 
+@command("pane get", "pane_id")
 @method("pane.get", "read")
 class PaneGet(Params[PaneResult], frozen=True):
     """Describe a pane."""
@@ -73,6 +76,14 @@ class PaneRename(Params[PaneResult], frozen=True):
     label: Annotated[Label | None, about("The new name; none or a blank one clears it")] = None
 
 
+@command(
+    "pane input",
+    "[pane_id]",
+    flags={"--pane": "pane_id"},
+    current="pane_id",
+    at_most_one="--pane --current",
+    request_id="cli:pane:input:set",
+)
 @method("pane.input.set", "change")
 class PaneInputSet(Params[Ok], frozen=True):
     """Choose who gets a pane's right-clicks."""
@@ -81,6 +92,7 @@ class PaneInputSet(Params[Ok], frozen=True):
     right_click: RightClickTarget
 
 
+@command("pane close", "pane_id")
 @method("pane.close", "change")
 class PaneClose(Params[Ok], frozen=True):
     """Close a pane and end its processes."""
@@ -108,6 +120,7 @@ class PaneProcessResult(Result, frozen=True, tag="pane_process_info"):
     process_info: PaneProcesses
 
 
+@command("pane process-info", current="pane_id", request_id="cli:pane:process_info")
 @method("pane.process_info", "read")
 class PaneProcessInfo(Params[PaneProcessResult], frozen=True):
     """List the processes in a pane's foreground."""

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from herdr.protocol.agent_shapes import AgentInfo
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import about
 from herdr.protocol.registry import Ok, Params, Result, Shape, method
 from herdr.protocol.shapes import LayoutInfo, PaneInfo, TabInfo, WorkspaceInfo
@@ -36,6 +37,7 @@ class ConfigReload(Result, frozen=True, tag="config_reload"):
     diagnostics: list[str]
 
 
+@command("server reload-config")
 @method("server.reload_config", "act")
 class ServerReloadConfig(Params[ConfigReload], frozen=True):
     """Read config.toml again."""
@@ -62,6 +64,7 @@ class SnapshotResult(Result, frozen=True, tag="session_snapshot"):
     snapshot: Snapshot
 
 
+@command("api snapshot")
 @method("session.snapshot", "read")
 class SessionSnapshot(Params[SnapshotResult], frozen=True):
     """Get every workspace, tab, pane, layout and agent, with the cursor to follow events from."""

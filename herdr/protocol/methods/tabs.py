@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import (
     Cwd,
     Env,
@@ -30,6 +31,7 @@ class TabCreateResult(Result, frozen=True, tag="tab_created"):
     root_pane: PaneInfo
 
 
+@command("tab create", flags={"--label --name": "label"})
 @method("tab.create", "change")
 class TabCreate(Params[TabCreateResult], frozen=True):
     """Open a tab with one shell."""
@@ -41,6 +43,7 @@ class TabCreate(Params[TabCreateResult], frozen=True):
     focus: TakeFocus = False
 
 
+@command("tab list")
 @method("tab.list", "read")
 class TabList(Params[TabListResult], frozen=True):
     """List the tabs."""
@@ -48,6 +51,7 @@ class TabList(Params[TabListResult], frozen=True):
     workspace_id: Annotated[str | None, about("Only this workspace's")] = None
 
 
+@command("tab get", "tab_id")
 @method("tab.get", "read")
 class TabGet(Params[TabResult], frozen=True):
     """Describe a tab."""
@@ -55,6 +59,7 @@ class TabGet(Params[TabResult], frozen=True):
     tab_id: TabId
 
 
+@command("tab focus", "tab_id")
 @method("tab.focus", "change")
 class TabFocus(Params[TabResult], frozen=True):
     """Switch to a tab."""
@@ -62,6 +67,7 @@ class TabFocus(Params[TabResult], frozen=True):
     tab_id: TabId
 
 
+@command("tab rename", "tab_id label...")
 @method("tab.rename", "change")
 class TabRename(Params[TabResult], frozen=True):
     """Name a tab."""
@@ -70,6 +76,7 @@ class TabRename(Params[TabResult], frozen=True):
     label: Annotated[Label, about("The new name; an empty one goes back to the tab's position")]
 
 
+@command("tab move", "tab_id insert_index")
 @method("tab.move", "change")
 class TabMove(Params[TabListResult], frozen=True):
     """Move a tab along its workspace's tab bar."""
@@ -78,6 +85,7 @@ class TabMove(Params[TabListResult], frozen=True):
     insert_index: InsertIndex
 
 
+@command("tab close", "tab_id")
 @method("tab.close", "change")
 class TabClose(Params[Ok], frozen=True):
     """Close a tab and end its processes."""

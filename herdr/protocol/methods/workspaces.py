@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import (
     Cwd,
     Env,
@@ -30,6 +31,7 @@ class WorkspaceCreateResult(Result, frozen=True, tag="workspace_created"):
     root_pane: PaneInfo
 
 
+@command("workspace create", flags={"--source-workspace": "source_workspace_id"})
 @method("workspace.create", "change")
 class WorkspaceCreate(Params[WorkspaceCreateResult], frozen=True):
     """Open a workspace with one shell."""
@@ -43,11 +45,13 @@ class WorkspaceCreate(Params[WorkspaceCreateResult], frozen=True):
     ] = None
 
 
+@command("workspace list")
 @method("workspace.list", "read")
 class WorkspaceList(Params[WorkspaceListResult], frozen=True):
     """List the workspaces."""
 
 
+@command("workspace get", "workspace_id")
 @method("workspace.get", "read")
 class WorkspaceGet(Params[WorkspaceResult], frozen=True):
     """Describe a workspace."""
@@ -55,6 +59,7 @@ class WorkspaceGet(Params[WorkspaceResult], frozen=True):
     workspace_id: WorkspaceId
 
 
+@command("workspace focus", "workspace_id")
 @method("workspace.focus", "change")
 class WorkspaceFocus(Params[WorkspaceResult], frozen=True):
     """Switch to a workspace."""
@@ -62,6 +67,7 @@ class WorkspaceFocus(Params[WorkspaceResult], frozen=True):
     workspace_id: WorkspaceId
 
 
+@command("workspace rename", "workspace_id label...")
 @method("workspace.rename", "change")
 class WorkspaceRename(Params[WorkspaceResult], frozen=True):
     """Name a workspace."""
@@ -70,6 +76,7 @@ class WorkspaceRename(Params[WorkspaceResult], frozen=True):
     label: Annotated[Label, about("The new name; an empty one goes back to the automatic name")]
 
 
+@command("workspace move", "workspace_id insert_index")
 @method("workspace.move", "change")
 class WorkspaceMove(Params[WorkspaceListResult], frozen=True):
     """Move a workspace up or down the list."""
@@ -86,6 +93,7 @@ class WorkspaceMoveBlock(Params[WorkspaceListResult], frozen=True):
     before_workspace_id: Annotated[str | None, about("Put them before this one, else last")] = None
 
 
+@command("workspace close", "workspace_id", flags={"--group": "close_group"})
 @method("workspace.close", "change")
 class WorkspaceClose(Params[Ok], frozen=True):
     """Close a workspace and end its processes."""

@@ -1,0 +1,5 @@
+import sys
+
+from herdr.cli.main import main
+
+sys.exit(main())

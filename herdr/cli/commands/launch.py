@@ -1,0 +1,105 @@
+"""Putting a session on this terminal."""
+
+import os
+from typing import Annotated
+
+from herdr.cli.call import Call
+from herdr.cli.errors import Failure
+from herdr.client import NotRunning
+from herdr.client.conversation import is_this_implementation
+from herdr.client.jsonlines import Json
+from herdr.host.paths import config_file
+from herdr.keeper.launch import StartFailed, ensure_running
+from herdr.protocol.command_line import command
+
+Takeover = Annotated[bool, "Take the terminal from a client that has it"]
+
+
+@command("__launch", hidden=True)
+def launch(call: Call) -> int:
+    """Start the session if need be, and attach."""
+    _refuse_nesting()
+    start(call)
+    return _run_ui(call)
+
+
+@command("session attach", "session_name", with_machine="refused")
+def attach_named(call: Call, session_name: Annotated[str, "The session's name"]) -> int:
+    """Start a named session if need be, and attach."""
+    call.options.session = session_name
+    return launch(Call(call.command, {}, call.options))
+
+
+@command("client", hidden=True, with_machine="refused")
+def attach_only(call: Call) -> int:
+    """Attach to a session that is running."""
+    _refuse_nesting()
+    _check_running(call)
+    return _run_ui(call)
+
+
+@command("terminal attach", "terminal_id", with_machine="refused")
+def attach_terminal(
+    call: Call,
+    terminal_id: Annotated[str, "A terminal id, as in `pane get`"],
+    takeover: Takeover = False,
+) -> int:
+    """Show one terminal, with no UI around it. `ctrl+b q` detaches."""
+    from herdr.views.link import local
+    from herdr.views.tui import attach
+
+    _check_running(call)
+    return attach.attach_terminal(local(call.paths), terminal_id, takeover)
+
+
+@command("server start")
+def start(call: Call) -> None:
+    """Start the session in the background, unless it is running, and wait until it answers."""
+    try:
+        refuse_original(call.ping(), call.paths.socket)
+    except NotRunning:
+        try:
+            ensure_running(call.paths, _working_directory())
+        except StartFailed as error:
+            raise Failure(f"herdr: {error}") from None
+
+
+def refuse_original(pong: Json, place: str) -> None:
+    if not is_this_implementation(pong):
+        raise Failure(
+            f"herdr: {place} belongs to the original Herdr {pong.get('version')}, whose UI "
+            "protocol is private. Run a session beside it with `herdr --session NAME`."
+        )
+
+
+def _check_running(call: Call) -> None:
+    try:
+        refuse_original(call.ping(), call.paths.socket)
+    except NotRunning as error:
+        raise Failure(f"herdr: {error.message}") from None
+
+
+def _working_directory() -> str | None:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None
+
+
+def _refuse_nesting() -> None:
+    if os.environ.get("HERDR_ENV") != "1":
+        return
+    from herdr.config import load_config
+
+    if not load_config(config_file()).config.experimental.allow_nested:
+        raise Failure(
+            "herdr: nested herdr is disabled, and this shell is in a herdr pane. Commands such as "
+            "`herdr pane list` work here. To nest anyway, set experimental.allow_nested."
+        )
+
+
+def _run_ui(call: Call) -> int:
+    from herdr.views.link import local
+    from herdr.views.tui.launch import run_ui
+
+    return run_ui(local(call.paths))

@@ -1,0 +1,97 @@
+"""The `herdr` command: find the command, parse its words, run it, report the outcome.
+
+Scripts call this many times a second, so a plain command imports nothing that Python has not
+already loaded, other than this package's small modules and two C modules.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from herdr.cli import table
+from herdr.cli.call import Call
+from herdr.cli.errors import Failure, Usage
+from herdr.cli.options import Options
+from herdr.cli.parse import parse
+from herdr.client import HerdrError, jsonlines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from herdr.cli.table import Command
+
+_HELP_FLAGS = ("-h", "--help")
+
+
+def main(argv: list[str] | None = None) -> int:
+    for stream in sys.stdout, sys.stderr:
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = _dispatch(Options(sys.argv[1:] if argv is None else argv))
+        print(end="", flush=True)
+    except BrokenPipeError:
+        return _die_of("SIGPIPE")
+    except KeyboardInterrupt:
+        return _die_of("SIGINT")
+    except (Usage, Failure, OSError) as error:
+        print(error, file=sys.stderr)
+        return 2 if isinstance(error, Usage) else 1
+    return status
+
+
+def _die_of(name: str) -> int:
+    """End as a program with no handler for the signal does, which is what shells look for."""
+    import signal
+
+    number = signal.Signals[name]
+    signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)
+    return 128 + number
+
+
+def _dispatch(options: Options) -> int:
+    words = options.words or ["__launch"]
+    commands = table.load(table.group_of(words[0]))
+    depth = 0
+    while depth < len(words) and _leads_somewhere(words[: depth + 1], commands):
+        depth += 1
+    path, rest = " ".join(words[:depth]), words[depth:]
+    command = commands.get(path)
+    following = rest[0] if rest else ""
+    if command is None or following in _HELP_FLAGS or _is_stray(following, command, commands):
+        from herdr.cli.help import explain
+
+        return explain(path, following, commands)
+    return _run(command, rest, options)
+
+
+def _leads_somewhere(words: list[str], commands: dict[str, Command]) -> bool:
+    return any(path.split()[: len(words)] == words for path in commands)
+
+
+def _is_stray(word: str, command: Command, commands: dict[str, Command]) -> bool:
+    """Whether `word` stands where a command that is also a group expects a subcommand."""
+    is_group = any(path.startswith(command["path"] + " ") for path in commands)
+    return is_group and word[:1] not in ("", "-")
+
+
+def _run(command: Command, words: list[str], options: Options) -> int:
+    try:
+        values = parse(command, words)
+        arguments = command["arguments"]
+        local = {name: values.pop(name) for name in list(values) if arguments[name].get("local")}
+        call = Call(command, values, options)
+        if "run" not in command:
+            call.send()
+            return 0
+        module, _, function = command["run"].partition(":")
+        return getattr(__import__(module, fromlist=[function]), function)(call, **local) or 0
+    except Usage as error:
+        from herdr.cli.help import usage
+
+        raise Usage(f"{error}\nusage: {usage(command)}") from None
+    except HerdrError as error:
+        body = {"code": error.code, "message": error.message}
+        envelope = error.envelope or {"id": command["request_id"], "error": body}
+        raise Failure(jsonlines.dumps(envelope)) from None
