@@ -13,9 +13,11 @@ from msgspec.structs import replace
 
 from herdr import __version__
 from herdr.agents.patterns import InvalidPattern, compile_pattern
+from herdr.host.versions import is_older
 from herdr.model import Refused
 from herdr.plugins.places import MANIFEST_NAME
 from herdr.protocol.plugin_shapes import (
+    Platform,
     PluginAction,
     PluginCommand,
     PluginInfo,
@@ -24,7 +26,7 @@ from herdr.protocol.plugin_shapes import (
 )
 
 MAX_MANIFEST_BYTES = 256 * 1024
-THIS_PLATFORM = "macos" if sys.platform == "darwin" else "linux"
+THIS_PLATFORM: Platform = "macos" if sys.platform == "darwin" else "linux"
 HOOK_EVENTS = frozenset(
     f"{subject}.{happening}"
     for subject, happenings in {
@@ -141,7 +143,7 @@ def _checked(plugin: PluginInfo) -> PluginInfo:
 def _check_version(needed: str) -> None:
     if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9}){2}", needed):
         _fail("min_herdr_version", f'min_herdr_version must be given, as in "{__version__}"')
-    if [*map(int, needed.split("."))] > [*map(int, __version__.split("."))]:
+    if is_older(__version__, than=needed):
         raise Refused("plugin_requires_newer_herdr", f"needs herdr {needed}; this is {__version__}")
 
 

@@ -27,7 +27,9 @@ def parse_source(written: str, ref: str | None = None) -> PluginSource:
         raise ValueError(
             f"{written!r} is neither OWNER/REPO[/DIR] nor a path that starts with . or /"
         )
-    return PluginSource("github", requested_ref=ref, **match.groupdict())
+    return PluginSource(
+        "github", match["owner"], match["repo"], subdir=match["subdir"], requested_ref=ref
+    )
 
 
 def _is_repository(path: Path) -> bool:

@@ -17,6 +17,7 @@ from herdr.agents.integrations.rendering import render, version_of
 from herdr.agents.integrations.targets import TARGETS, Target
 from herdr.agents.integrations.undo import Patch, Receipt
 from herdr.host.files import write_atomically
+from herdr.host.versions import is_older
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 _BOM = "\ufeff"
@@ -146,15 +147,11 @@ def _check_agent(target: Target, directory: Path) -> None:
         except (OSError, subprocess.TimeoutExpired):
             return  # The agent may be on a PATH that we do not see.
         found = re.search(r"\d+\.\d+\.\d+", banner)
-        if found and _numbers(found[0]) < _numbers(target.oldest_agent_version):
+        if found and is_older(found[0], than=target.oldest_agent_version):
             raise IntegrationFailed(
                 f"{target.name} {found[0]} lacks the hooks; "
                 f"update it to {target.oldest_agent_version} or later"
             )
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]
 
 
 def _is_registered(directory: Path, edit: Edit, text: str | None = None) -> bool:

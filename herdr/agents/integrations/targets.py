@@ -114,6 +114,7 @@ TARGETS = (
         ("$CODEX_HOME", "~/.codex"),
         _HOOK,
         (_grouped("hooks.json", _START), TomlFeature("config.toml", former_name="codex_hooks")),
+        note="Codex will ask you to review the new hook when it next starts; trust it there",
     ),
     Target(
         "copilot",
