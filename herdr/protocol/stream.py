@@ -165,6 +165,11 @@ class Frame(Struct, frozen=True, array_like=True):
     bracketed_paste: bool
 
 
+def frame_status(frame: Frame) -> Frame:
+    """All that a frame says besides its rows."""
+    return msgspec.structs.replace(frame, full=False, lines={})
+
+
 class Frames(Message, frozen=True):
     frames: tuple[Frame, ...]
     wants_drawn: bool

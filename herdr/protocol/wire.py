@@ -11,7 +11,7 @@ import herdr.protocol.methods  # noqa: F401  (registers the declarations)
 from herdr.model import Refused
 from herdr.protocol.registry import METHODS, Params, Result, Shape
 
-MAX_REQUEST_BYTES = 2 * 1024 * 1024
+MAX_REQUEST_BYTES = 1024 * 1024
 
 IdempotencyKey = Annotated[str, msgspec.Meta(min_length=1, max_length=256)]
 

@@ -1,0 +1,36 @@
+"""Waking a task that has something new to look at."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import trio
+
+C = TypeVar("C", bound=Callable[..., Any])
+
+
+class Flag:
+    """However often it is raised before the waiter looks, the waiter wakes once."""
+
+    def __init__(self, raised: bool = False) -> None:
+        self.raised = raised
+        self._waiters = trio.lowlevel.ParkingLot()
+
+    def set(self) -> None:
+        if not self.raised:
+            self.raised = True
+            self._waiters.unpark_all()
+
+    async def wait(self) -> None:
+        """Lowers the flag."""
+        await (trio.lowlevel.checkpoint() if self.raised else self._waiters.park())
+        self.raised = False
+
+
+@contextlib.contextmanager
+def listening(listeners: set[C], listener: C) -> Iterator[None]:
+    listeners.add(listener)
+    try:
+        yield
+    finally:
+        listeners.discard(listener)

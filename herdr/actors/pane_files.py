@@ -1,0 +1,43 @@
+"""What restoring a pane needs but the journal must not hold: one private file for each."""
+
+import contextlib
+import logging
+import os
+
+import msgspec
+
+from herdr.host.files import make_private_directory, write_atomically
+from herdr.host.paths import SessionPaths
+
+log = logging.getLogger(__name__)
+
+
+class PaneSecrets(msgspec.Struct, frozen=True, omit_defaults=True):
+    env: dict[str, str] = {}
+
+
+class PaneFiles:
+    def __init__(self, paths: SessionPaths) -> None:
+        self.directory = paths.file("pane-private")
+
+    def _path(self, terminal: str) -> str:
+        return os.path.join(self.directory, f"{terminal}.json")
+
+    def read(self, terminal: str) -> PaneSecrets:
+        try:
+            with open(self._path(terminal), "rb") as file:
+                return msgspec.json.decode(file.read(), type=PaneSecrets)
+        except FileNotFoundError:
+            return PaneSecrets()
+        except (OSError, msgspec.DecodeError) as error:
+            log.warning("cannot read %s: %s", self._path(terminal), type(error).__name__)
+            return PaneSecrets()
+
+    def write(self, terminal: str, secrets: PaneSecrets) -> None:
+        """Blocks for the disk."""
+        make_private_directory(self.directory)
+        write_atomically(self._path(terminal), msgspec.json.encode(secrets))
+
+    def remove(self, terminal: str) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(self._path(terminal))

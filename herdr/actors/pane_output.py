@@ -1,0 +1,108 @@
+"""Moving a pane's output from its PTY onto its tape."""
+
+import math
+import os
+import time
+from collections.abc import Callable
+
+import trio
+
+from herdr.actors.flag import Flag
+from herdr.actors.screen import Screen
+
+# How long one pane may read before the others get a turn.
+TURN_SECONDS = 0.0005
+OPEN_FRAME_SECONDS = 0.5
+# What a process that has ended can have left in its PTY, with a wide margin.
+MAX_DRAINED = 1024 * 1024
+FIRST_REOPEN_POLL, LONGEST_REOPEN_POLL = 0.01, 2.0
+# How far output may run ahead of a task that must see every line.
+MAX_LEAD = 256 * 1024
+
+
+class Follower:
+    """A task that must see every line. Output waits for it rather than outrun the history."""
+
+    def __init__(self, revision: int) -> None:
+        self.revision = revision
+        self.advanced = Flag()
+
+
+class OutputReader:
+    def __init__(self, master_fd: int, screen: Screen, on_output: Callable[[], None]) -> None:
+        self.followers: set[Follower] = set()
+        self._fd = master_fd
+        self._screen = screen
+        self._on_output = on_output
+        self._hung_up = False
+        self._timed_frame = -1
+        self._frame_deadline = math.inf
+
+    async def run(self) -> None:
+        poll = FIRST_REOPEN_POLL
+        while True:
+            await self._wait_for_output()
+            if self._read_turn():
+                poll = FIRST_REOPEN_POLL
+            if self.followers:
+                await self._wait_for_followers(MAX_LEAD)
+            if self._hung_up:
+                # The process may open its terminal again, and nothing signals that.
+                await trio.sleep(poll)
+                poll = min(2 * poll, LONGEST_REOPEN_POLL)
+
+    async def drain(self) -> None:
+        """Read what an ended process left, and let the followers see it."""
+        drained = 0
+        while drained < MAX_DRAINED and (count := self._read_turn()):
+            drained += count
+            await self._wait_for_followers(MAX_LEAD)
+        self._end_frame()
+        await self._wait_for_followers(0)
+
+    async def _wait_for_output(self) -> None:
+        terminal = self._screen.terminal
+        if not terminal.synchronized:
+            await trio.lowlevel.wait_readable(self._fd)
+            return
+        if terminal.frames != self._timed_frame:
+            self._timed_frame = terminal.frames
+            self._frame_deadline = trio.current_time() + OPEN_FRAME_SECONDS
+        with trio.move_on_at(self._frame_deadline) as patience:
+            await trio.lowlevel.wait_readable(self._fd)
+        if patience.cancelled_caught:
+            self._end_frame()
+
+    def _end_frame(self) -> None:
+        if self._screen.terminal.synchronized:
+            self._screen.tape.end_synchronized()
+            self._on_output()
+
+    def _read_turn(self) -> int:
+        total, deadline = 0, time.perf_counter() + TURN_SECONDS
+        while count := self._screen.tape.record(self._read_into):
+            total += count
+            if time.perf_counter() > deadline:
+                break
+        if total:
+            self._on_output()
+        return total
+
+    def _read_into(self, room: memoryview) -> int:
+        try:
+            count = os.readv(self._fd, [room])
+        except BlockingIOError:
+            self._hung_up = False
+            return 0
+        except OSError:
+            count = 0
+        self._hung_up = not count
+        return count
+
+    async def _wait_for_followers(self, lead: int) -> None:
+        for follower in list(self.followers):
+            while (
+                follower in self.followers
+                and self._screen.terminal.revision - follower.revision > lead
+            ):
+                await follower.advanced.wait()

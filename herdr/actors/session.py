@@ -1,0 +1,171 @@
+"""The session actor. It keeps one actor for each workspace and pane that the journal has."""
+
+import logging
+
+import trio
+
+from herdr.actors.actor import Actor, message
+from herdr.actors.flag import Flag
+from herdr.actors.keeper_link import Exit, Held, SpawnFailed
+from herdr.actors.pane import PaneActor
+from herdr.actors.performing import perform
+from herdr.actors.runtime import Runtime
+from herdr.actors.spawning import spawn
+from herdr.actors.store import Commit, now_ms
+from herdr.actors.workspace import WorkspaceActor
+from herdr.events import ids, metadata, panes, tabs, workspaces
+from herdr.model import Change, Command, Pane, Refused, Tab, geometry
+from herdr.model.deciding import NewPane
+from herdr.model.metadata import ExpireMetadata, next_expiry
+from herdr.model.properties import RecordRestore
+from herdr.protocol import stream
+
+log = logging.getLogger(__name__)
+
+EXPIRY_RETRY_SECONDS = 0.05
+
+
+class SessionActor(Actor):
+    """Its children run in the runtime's nursery, so they outlive a restart of this actor."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__("session", Refused("server_unavailable", "the server is stopping"))
+        self._runtime = runtime
+        self._workspaces: dict[str, WorkspaceActor] = {}
+        self._metadata_changed = Flag()
+        runtime.store.listen(self._on_change)
+        runtime.store.listen_for_trouble(self._on_trouble)
+        runtime.activity_listeners.add(self._on_activity)
+
+    async def change(self, command: Command, cause: str = "", key: str | None = None) -> Change:
+        """Have the command's owner carry it out, and wait until that is durable."""
+        owner = self._workspaces.get(command.owner(self._runtime.store.newest) or "")
+        commit = await (owner or self).perform(command, cause, key)
+        return await commit.done()
+
+    @message
+    async def perform(self, command: Command, cause: str, key: str | None) -> Commit:
+        return await perform(self._runtime, command, cause, key)
+
+    async def live(self) -> None:
+        while True:
+            expiry = next_expiry(self._runtime.store.committed)
+            delay = float("inf") if expiry is None else (expiry - now_ms()) / 1000
+            if delay <= 0:
+                self._runtime.observe(ExpireMetadata())
+                delay = EXPIRY_RETRY_SECONDS
+            with trio.move_on_after(delay):
+                await self._metadata_changed.wait()
+
+    # Start-up
+
+    async def reconcile(self) -> None:
+        """Make what runs agree with the journal, after a crash of the server or a cold start."""
+        runtime, state = self._runtime, self._runtime.store.committed
+        for terminal, held in list(runtime.keeper.held.items()):
+            if terminal in state.pane_of_terminal:
+                self.adopt(held, newborn=False)
+            else:
+                runtime.keeper.release(terminal)
+        for workspace in state.workspaces:
+            self._open_workspace(workspace)
+        for tab in state.tabs.values():
+            self._fit(tab)
+        async with trio.open_nursery() as nursery:
+            for pane in state.panes_in():
+                if pane.terminal not in runtime.panes:
+                    nursery.start_soon(self.restore, pane)
+
+    async def restore(self, pane: Pane) -> None:
+        """Give a pane that has no process a fresh shell. What it ran before is not run again."""
+        runtime = self._runtime
+        new = NewPane(pane.terminal, pane.cwd, env=runtime.pane_files.read(pane.terminal).env)
+        tab = runtime.store.committed.tabs[pane.tab]
+        error = None
+        try:
+            held = await spawn(runtime, new, pane, geometry.terminal_sizes(tab)[pane.id])
+        except SpawnFailed as failure:
+            error = str(failure)
+        else:
+            self.adopt(held, newborn=True)
+            self._fit(tab)
+        try:
+            await runtime.store.execute(RecordRestore(pane.terminal, error)).done()
+        except Refused as refusal:
+            log.warning("the restore of %s is not recorded: %s", pane.id, refusal)
+
+    # Children
+
+    def adopt(self, held: Held, newborn: bool) -> PaneActor:
+        actor = self._runtime.panes[held.terminal_id] = PaneActor(self._runtime, held, newborn)
+        self._runtime.nursery.start_soon(actor.run, name=actor.name)
+        return actor
+
+    def dismiss(self, terminal: str) -> None:
+        """Stop a pane's actor and end its processes."""
+        if actor := self._runtime.panes.pop(terminal, None):
+            actor.close()
+        self._runtime.keeper.release(terminal)
+
+    def on_exit(self, terminal: str, _: Exit) -> None:
+        if actor := self._runtime.panes.get(terminal):
+            actor.exited.set()
+
+    def stir_workspaces(self) -> None:
+        for actor in self._workspaces.values():
+            actor.stir()
+
+    def _open_workspace(self, workspace: str) -> None:
+        actor = self._workspaces[workspace] = WorkspaceActor(self._runtime, workspace)
+        self._runtime.nursery.start_soon(actor.run, name=actor.name)
+
+    def _fit(self, tab: Tab) -> None:
+        state = self._runtime.store.committed
+        for pane, size in geometry.terminal_sizes(tab).items():
+            if actor := self._runtime.panes.get(state.panes[pane].terminal):
+                actor.screen.give_room(*size, tab.stage.chrome.scrollbars)
+
+    def _on_change(self, change: Change) -> None:
+        before, after = change.before, change.after
+        laid_out, touched = set(), set()
+        for event in change.events:
+            match event:
+                case workspaces.WorkspaceOpened(workspace):
+                    self._open_workspace(workspace)
+                case workspaces.WorkspaceClosed(workspace):
+                    self._workspaces.pop(workspace).close()
+                case panes.PaneOpened(terminal=terminal):
+                    if held := self._runtime.keeper.held.get(terminal):
+                        self.adopt(held, newborn=True)
+                case panes.PaneClosed(pane):
+                    self.dismiss(before.panes[pane].terminal)
+                case tabs.LayoutChanged(tab):
+                    laid_out.add(tab)
+                case (
+                    metadata.PaneCaptionsChanged()
+                    | metadata.PaneTokensChanged()
+                    | metadata.WorkspaceTokensChanged()
+                ):
+                    self._metadata_changed.set()
+            if isinstance(event, panes.PaneEvent):
+                touched.add(ids.workspace_of(event.pane))
+            elif isinstance(event, tabs.TabEvent):
+                touched.add(ids.workspace_of(event.tab))
+        for tab in laid_out & after.tabs.keys():
+            self._fit(after.tabs[tab])
+        for workspace in touched & before.workspaces.keys() & after.workspaces.keys():
+            was, now = (each.root_pane(each.workspaces[workspace]).cwd for each in (before, after))
+            actor = self._workspaces[workspace]
+            (actor.stir if was == now else actor.root_moved)()
+
+    def _on_activity(self, terminal: str) -> None:
+        if pane := self._runtime.store.committed.terminal_pane(terminal):
+            self._workspaces[pane.workspace].stir()
+
+    def _on_trouble(self, trouble: str | None) -> None:
+        self._runtime.bulletin.post(stream.Trouble(trouble))
+        if trouble is None:
+            for pane in self._runtime.panes.values():
+                pane.observe_again()
+            for workspace in self._workspaces.values():
+                workspace.root_moved()

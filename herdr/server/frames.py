@@ -1,0 +1,133 @@
+"""Turning the screens that one client watches into frames, no faster than it draws them."""
+
+from collections.abc import Callable, Iterable
+
+import trio
+
+from herdr.actors.runtime import Runtime
+from herdr.actors.screen import Screen
+from herdr.protocol import stream
+from herdr.terminal.style import Line
+
+FRAME_SECONDS = 0.016
+# The client is asked to confirm after this much, and may owe this many confirmations.
+BYTES_PER_CONFIRMATION = 4096
+MAX_UNCONFIRMED = 2
+# An echo often comes in parts, so the first few frames after input are not paced.
+PROMPT_FRAMES = 3
+
+
+def frame_of(terminal_id: str, screen: Screen, offset: int, sent: list[Line]) -> stream.Frame:
+    """The view at `offset`, less the rows that equal those in `sent`, which is brought up to date."""
+    terminal = screen.terminal
+    lines, modes = terminal.viewport(offset), terminal.modes
+    full = len(sent) != len(lines)
+    changed = {y: line for y, line in enumerate(lines) if full or line != sent[y]}
+    sent[:] = lines
+    col, row, visible, shape = terminal.cursor_state()
+    return stream.Frame(
+        terminal=terminal_id,
+        cols=terminal.cols,
+        rows=terminal.rows,
+        full=full,
+        lines=changed,
+        cursor=(col, row + offset, visible and row + offset < terminal.rows, shape),
+        offset=offset,
+        max_offset=terminal.history_rows,
+        scrolled_rows=terminal.scrolled_rows,
+        alternate=terminal.alternate,
+        mouse_tracking=modes.mouse_tracking,
+        application_cursor=modes.application_cursor,
+        bracketed_paste=modes.bracketed_paste,
+    )
+
+
+class _Watched:
+    def __init__(self, terminal_id: str, screen: Screen, on_change: Callable[[], None]) -> None:
+        self.terminal_id = terminal_id
+        self.screen = screen
+        self.stale = True
+        self._on_change = on_change
+        self._sent: list[Line] = []
+        self._cols = 0
+        self._status: object = None
+        screen.watchers.add(self.touch)
+
+    def touch(self) -> None:
+        if not self.stale:
+            self.stale = True
+            self._on_change()
+
+    def next_frame(self) -> stream.Frame | None:
+        self.stale = False
+        if self.screen.closed or self.screen.terminal.torn:
+            return None
+        if self._cols != self.screen.terminal.cols:
+            self._cols, self._sent = self.screen.terminal.cols, []
+        frame = frame_of(self.terminal_id, self.screen, self.screen.offset, self._sent)
+        before, self._status = self._status, stream.frame_status(frame)
+        return frame if frame.lines or before != self._status else None
+
+
+class FrameSource:
+    def __init__(self, runtime: Runtime, wake: Callable[[], None]) -> None:
+        self._runtime = runtime
+        self._wake = wake
+        self._wanted: tuple[str, ...] = ()
+        self._watched: dict[str, _Watched] = {}
+        self._due = 0.0
+        self._unpaced = 0
+        self._unconfirmed = 0
+        self._bytes_since_confirmation = 0
+
+    def watch(self, terminals: Iterable[str]) -> None:
+        self._wanted = tuple(terminals)
+        for terminal_id in self._watched.keys() - set(self._wanted):
+            watched = self._watched.pop(terminal_id)
+            watched.screen.watchers.discard(watched.touch)
+        self.hurry()
+        self.find_screens()
+        self._wake()
+
+    def find_screens(self) -> None:
+        """A wanted terminal may only now have a process."""
+        for terminal_id in self._wanted:
+            actor, watched = self._runtime.panes.get(terminal_id), self._watched.get(terminal_id)
+            if actor is not None and (watched is None or watched.screen is not actor.screen):
+                self._watched[terminal_id] = _Watched(terminal_id, actor.screen, self._wake)
+
+    def hurry(self) -> None:
+        """The user has done something and is waiting to see it."""
+        self._unpaced = PROMPT_FRAMES
+        if self.due_at() is not None:
+            self._wake()
+
+    def confirm(self) -> None:
+        self._unconfirmed = max(0, self._unconfirmed - 1)
+        if self.due_at() is not None:
+            self._wake()
+
+    def due_at(self) -> float | None:
+        """When the next frames may go, if there are any to send."""
+        if self._unconfirmed >= MAX_UNCONFIRMED:
+            return None
+        if not any(watched.stale for watched in self._watched.values()):
+            return None
+        return 0.0 if self._unpaced else self._due
+
+    def take(self) -> bytes:
+        """The frames that are due, packed."""
+        due, now = self.due_at(), trio.current_time()
+        if due is None or due > now:
+            return b""
+        stale = [watched for watched in self._watched.values() if watched.stale]
+        frames = tuple(frame for watched in stale if (frame := watched.next_frame()))
+        if not frames:
+            return b""
+        self._due, self._unpaced = now + FRAME_SECONDS, max(0, self._unpaced - 1)
+        wants_drawn = self._bytes_since_confirmation >= BYTES_PER_CONFIRMATION
+        if wants_drawn:
+            self._unconfirmed, self._bytes_since_confirmation = self._unconfirmed + 1, 0
+        packed = stream.pack(stream.Frames(frames, wants_drawn))
+        self._bytes_since_confirmation += len(packed)
+        return packed

@@ -1,0 +1,72 @@
+"""Reading what panes have printed."""
+
+import trio
+
+from herdr.actors.screen import Screen
+from herdr.model.lookup import find_workspace
+from herdr.protocol.methods import output as api
+from herdr.protocol.shapes import RegexMatch
+from herdr.server.call import Call, handles
+from herdr.server.line_watch import Matcher, watching_lines
+from herdr.server.reading import read_info, read_screen, searched_source
+
+MAX_HIT_LENGTH = 1000
+
+
+@handles(api.PaneRead)
+async def read(call: Call, params: api.PaneRead) -> api.ReadResult:
+    _, pane = call.running_pane(params.pane_id)
+    if params.since is None:
+        info = read_screen(call.runtime, pane, params.source, params.lines, params.format)
+    else:
+        content = _since(pane.screen, params.since, params.lines, params.format == "ansi")
+        info = read_info(call.runtime, pane, "recent_unwrapped", params.format, content)
+    return api.ReadResult(info)
+
+
+def _since(screen: Screen, revision: int, limit: int | None, ansi: bool) -> tuple[str, bool]:
+    """Whole lines, from the one that the cursor was on."""
+    terminal = screen.terminal
+    if revision == terminal.revision:
+        return "", False
+    mark = screen.mark_of(revision)
+    if ansi:
+        lines = terminal.ansi_since(mark).decode(errors="replace").splitlines()
+    else:
+        lines = terminal.lines_since(mark)
+    left_out = 0 if limit is None else max(0, len(lines) - limit)
+    return "".join(f"{line}\n" for line in lines[left_out:]), left_out > 0
+
+
+@handles(api.PaneWaitForOutput)
+async def wait_for_output(call: Call, params: api.PaneWaitForOutput) -> api.OutputMatchedResult:
+    _, pane = call.running_pane(params.pane_id)
+    matcher, source = Matcher(params.match), searched_source(params.source)
+    with watching_lines(pane) as watch:
+        window = read_screen(call.runtime, pane, source, params.lines)
+        line = await matcher.first(window.text.splitlines())
+        with call.waiting(params.timeout_ms, "a line that matches"):
+            while line is None:
+                printed = await watch.next_lines()
+                window = read_screen(call.runtime, pane, source, params.lines)
+                line = await matcher.first(window.text.splitlines()) or await matcher.first(printed)
+    return api.OutputMatchedResult(window.pane_id, window.revision, line, window)
+
+
+@handles(api.PaneSearch)
+async def search(call: Call, params: api.PaneSearch) -> api.SearchResult:
+    matcher, written = Matcher(RegexMatch(params.regex)), params.workspace_id
+    workspace = None if written is None else find_workspace(call.state, written)
+    hits, truncated = [], False
+    with call.waiting():
+        for pane in call.state.panes_in(workspace):
+            await trio.lowlevel.checkpoint()
+            if actor := call.runtime.panes.get(pane.terminal):
+                newest_first = actor.screen.terminal.lines_since()[::-1]
+                found = await matcher.find(newest_first, params.limit + 1)
+                truncated |= len(found) > params.limit
+                hits += [
+                    api.SearchHit(pane.id, len(newest_first) - at, newest_first[at][:MAX_HIT_LENGTH])
+                    for at in reversed(found[: params.limit])
+                ]
+    return api.SearchResult(hits, truncated)

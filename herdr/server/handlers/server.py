@@ -1,0 +1,43 @@
+"""The server, and the session as a whole."""
+
+import os
+
+from herdr import PROTOCOL, __version__
+from herdr.protocol.methods import server as api
+from herdr.protocol.registry import Ok
+from herdr.server.call import Call, handles
+
+
+@handles(api.Ping)
+async def ping(call: Call, params: api.Ping) -> api.Pong:
+    return api.Pong(
+        # Some clients accept only the one version that they were written for.
+        version=os.environ.get("HERDR_REPORT_VERSION") or __version__,
+        protocol=PROTOCOL,
+        capabilities=api.Capabilities(
+            live_handoff=True, detached_server_daemon=call.runtime.keeper.detached
+        ),
+        implementation="python",
+        pid=os.getpid(),
+    )
+
+
+@handles(api.ServerStop)
+async def stop(call: Call, params: api.ServerStop) -> Ok:
+    call.runtime.nursery.start_soon(call.server.stop)
+    return Ok()
+
+
+@handles(api.ServerReloadConfig)
+async def reload_config(call: Call, params: api.ServerReloadConfig) -> api.ConfigReload:
+    loaded = call.server.reload_config()
+    diagnostics = [str(diagnostic) for diagnostic in loaded.diagnostics]
+    return api.ConfigReload(
+        "failed" if loaded.failed else "partial" if diagnostics else "applied", diagnostics
+    )
+
+
+@handles(api.SessionSnapshot)
+async def snapshot(call: Call, params: api.SessionSnapshot) -> api.SnapshotResult:
+    store = call.runtime.store
+    return api.SnapshotResult(call.describe().snapshot(store.seq, store.journal_id))

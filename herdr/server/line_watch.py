@@ -1,0 +1,90 @@
+"""Seeing every line that a pane prints, and finding the ones that match."""
+
+import contextlib
+import time
+from collections.abc import Iterator, Sequence
+
+import trio
+
+from herdr.actors.flag import Flag, listening
+from herdr.actors.pane import PaneActor
+from herdr.actors.pane_output import MAX_LEAD, Follower
+from herdr.agents.patterns import InvalidPattern, PatternTooSlow, compile_pattern
+from herdr.model import Refused
+from herdr.protocol.shapes import OutputMatch, RegexMatch
+
+SLICE_SECONDS = 0.001
+# Output that keeps coming is looked at in batches, each of which costs a screenful of work.
+BATCH_SECONDS = 0.005
+
+
+class LineWatch:
+    """While one is open, the pane's output cannot outrun it, so do not wait on a client inside."""
+
+    def __init__(self, pane: PaneActor) -> None:
+        self.screen = pane.screen
+        self.follower = Follower(pane.screen.terminal.revision)
+        self.changed = Flag()
+        self._mark = pane.screen.terminal.mark()
+        self._seen = (self.follower.revision, pane.screen.offset)
+        self._seen_at = 0.0
+
+    @property
+    def has_news(self) -> bool:
+        return (self.screen.terminal.revision, self.screen.offset) != self._seen
+
+    async def next_lines(self) -> list[str]:
+        """After new output: the lines from where the cursor last was. Refuses if the pane closes."""
+        self.follower.revision = self._seen[0]
+        self.follower.advanced.set()
+        while not self.has_news:
+            await self.changed.wait()
+        keeping_up = self.screen.terminal.revision - self.follower.revision < MAX_LEAD
+        await trio.sleep_until(self._seen_at + BATCH_SECONDS * keeping_up)
+        terminal = self.screen.terminal
+        start, self._mark = self._mark, terminal.mark()
+        self._seen, self._seen_at = (terminal.revision, self.screen.offset), trio.current_time()
+        return terminal.lines_since(min(start, self._mark))
+
+
+@contextlib.contextmanager
+def watching_lines(pane: PaneActor) -> Iterator[LineWatch]:
+    watch = LineWatch(pane)
+    pane.output.followers.add(watch.follower)
+    try:
+        with listening(pane.screen.watchers, watch.changed.set):
+            yield watch
+    finally:
+        pane.output.followers.discard(watch.follower)
+        watch.follower.advanced.set()
+
+
+class Matcher:
+    def __init__(self, match: OutputMatch) -> None:
+        self._substring = match.value
+        try:
+            self._pattern = compile_pattern(match.value) if isinstance(match, RegexMatch) else None
+        except InvalidPattern as error:
+            raise Refused("invalid_regex", str(error)) from None
+
+    async def find(self, lines: Sequence[str], limit: int = 1) -> list[int]:
+        """The indexes of the first lines that match. Other tasks run meanwhile."""
+        if self._pattern is None:
+            return [index for index, line in enumerate(lines) if self._substring in line][:limit]
+        found: list[int] = []
+        pause_at = time.perf_counter() + SLICE_SECONDS
+        try:
+            for index, line in enumerate(lines):
+                if len(found) >= limit:
+                    break
+                if self._pattern.search(line):
+                    found.append(index)
+                if time.perf_counter() > pause_at:
+                    await trio.lowlevel.checkpoint()
+                    pause_at = time.perf_counter() + SLICE_SECONDS
+        except PatternTooSlow:
+            raise Refused("invalid_regex", "the pattern takes too long on one line") from None
+        return found
+
+    async def first(self, lines: Sequence[str]) -> str | None:
+        return next((lines[index] for index in await self.find(lines)), None)

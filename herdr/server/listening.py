@@ -1,0 +1,41 @@
+"""Accepting connections."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+import trio
+
+log = logging.getLogger(__name__)
+
+OUT_OF_DESCRIPTORS_PAUSE = 0.1
+
+Serve = Callable[[trio.socket.SocketType], Awaitable[None]]
+
+
+async def accept_forever(listener: trio.socket.SocketType, serve: Serve) -> None:
+    async with trio.open_nursery() as nursery:
+        while True:
+            try:
+                connection, _ = await listener.accept()
+            except OSError as error:
+                log.warning("cannot accept a connection: %s", error.strerror)
+                await trio.sleep(OUT_OF_DESCRIPTORS_PAUSE)
+            else:
+                nursery.start_soon(_serve_alone, serve, connection)
+
+
+async def _serve_alone(serve: Serve, connection: trio.socket.SocketType) -> None:
+    """Whatever goes wrong with one connection ends only that connection."""
+    with connection:
+        try:
+            await serve(connection)
+        except* ConnectionError:
+            pass
+        except* Exception:
+            log.exception("a connection failed")
+
+
+async def send_all(connection: trio.socket.SocketType, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[await connection.send(rest) :]

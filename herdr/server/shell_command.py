@@ -1,0 +1,121 @@
+"""Running a command in a pane's own shell, between two marks that the shell prints."""
+
+import re
+import secrets
+from typing import NamedTuple
+
+import trio
+
+from herdr.actors.pane import PaneActor
+from herdr.host import shells
+from herdr.model import Refused
+from herdr.server.line_watch import LineWatch, watching_lines
+from herdr.terminal.keys import Key, encode_key, encode_paste
+
+# Long enough for a prompt's own commands, such as `git status`, to finish.
+BUSY_PATIENCE = 2.0
+BUSY_POLL_SECONDS = 0.01
+# A prompt that has stood this long with no closing mark means that the line was abandoned.
+ABANDONED_SECONDS = 0.3
+_UNTYPEABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+
+
+class Outcome(NamedTuple):
+    exit_code: int
+    output: str
+    truncated: bool
+
+
+async def run_in_shell(pane: PaneActor, command: str) -> Outcome:
+    if control := _UNTYPEABLE.search(command):
+        raise Refused("invalid_params", f"the command holds the control character {control[0]!r}")
+    async with pane.shell_lock:
+        await pane.wait_for_shell()
+        shell, pid = await _idle_shell(pane)
+        run = _Run(pane, shell, pid)
+        with watching_lines(pane) as watch:
+            return await run.finish(command, watch)
+
+
+async def _idle_shell(pane: PaneActor) -> tuple[str, int]:
+    name = "nothing"
+    with trio.move_on_after(BUSY_PATIENCE):
+        while True:
+            leader = pane.foreground_leader()
+            if leader is not None and leader.argv:
+                name = shells.shell_name(leader.argv[0])
+                known = name == "fish" or name in shells.POSIX_SHELLS
+                at_prompt = name not in shells.LINE_EDITORS or not shells.is_canonical(
+                    pane.held.master_fd
+                )
+                if known and shells.is_interactive(leader.argv) and at_prompt:
+                    return name, leader.pid
+            await trio.sleep(BUSY_POLL_SECONDS)
+    raise Refused(
+        "pane_busy", f"the pane is running {name}; exec needs the prompt of a POSIX shell or fish"
+    )
+
+
+class _Run:
+    def __init__(self, pane: PaneActor, shell: str, shell_pid: int) -> None:
+        self._pane = pane
+        self._shell = shell
+        self._shell_pid = shell_pid
+        self._name = secrets.token_hex(3)
+        self._opening = f"[exec {self._name}]"
+        self._closing = re.compile(rf"\[exec {self._name}: exit (\d+)\]")
+
+    async def finish(self, command: str, watch: LineWatch) -> Outcome:
+        start = self._pane.screen.terminal.mark()
+        # An error in a special builtin would make dash drop the rest of the line.
+        evaluate = "eval" if self._shell in ("fish", "zsh", "bash") else "command eval"
+        quoted = shells.quote(command, self._shell)
+        # Each mark is put together by printf, so the echo of this line holds neither.
+        self._enter(f"printf '[exec %s]\\n' {self._name}; {evaluate} {quoted}; {self._report()}")
+        code = await self._exit_code(watch)
+        lines = self._pane.screen.terminal.lines_since(start)
+        if code is None:
+            # Ctrl+C and the like end the whole line, but the shell still knows the status.
+            self._enter(self._report())
+            while (code := self._find_code(await watch.next_lines())) is None:
+                pass
+            lines[-1:] = [""]
+        _, opened, output = "\n".join(lines).rpartition(self._opening + "\n")
+        return Outcome(code, self._closing.split(output)[0], truncated=not opened)
+
+    def _report(self) -> str:
+        status = "$status" if self._shell == "fish" else "$?"
+        return f"printf '[exec %s: exit %d]\\n' {self._name} {status}"
+
+    def _enter(self, line: str) -> None:
+        modes = self._pane.screen.terminal.modes
+        # The leading space keeps it out of the history of shells that are set up for that.
+        self._pane.type(encode_paste(f" {line}", modes) + encode_key(Key("enter"), modes))
+
+    def _find_code(self, lines: list[str]) -> int | None:
+        found = self._closing.search("\n".join(lines))
+        return int(found[1]) if found else None
+
+    async def _exit_code(self, watch: LineWatch) -> int | None:
+        """None if the shell is back at its prompt without having printed the closing mark."""
+        prompt, begun = None, False
+        while True:
+            with trio.move_on_after(ABANDONED_SECONDS if begun else float("inf")) as quiet:
+                lines = await watch.next_lines()
+            if quiet.cancelled_caught:
+                if self._at_prompt(prompt) and not watch.has_news:
+                    return None
+                continue
+            if (code := self._find_code(lines)) is not None:
+                return code
+            if prompt is None and lines:
+                prompt = lines[0].partition(" printf '[exec")[0].rstrip()
+            begun = begun or any(self._opening in line for line in lines)
+
+    def _at_prompt(self, prompt: str | None) -> bool:
+        if self._pane.foreground_group() != self._shell_pid:
+            return False
+        terminal = self._pane.screen.terminal
+        if terminal.modes.bracketed_paste:
+            return True
+        return bool(prompt) and terminal.lines_since(terminal.mark())[-1:] == [prompt]

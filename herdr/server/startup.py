@@ -1,0 +1,54 @@
+"""Recover the session, serve it, and stop."""
+
+import logging
+import os
+import signal
+from functools import partial
+
+import trio
+
+import herdr.server.handlers  # noqa: F401  (registers the handlers and services)
+from herdr.actors.actor import supervise
+from herdr.actors.keeper_link import KeeperLink
+from herdr.actors.store import Store
+from herdr.host.logs import log_to
+from herdr.server import api_socket, view_socket
+from herdr.server.listening import accept_forever
+from herdr.server.server import SERVICES, Server
+
+log = logging.getLogger(__name__)
+
+
+async def serve() -> None:
+    keeper = await KeeperLink.inherit()
+    log_to(keeper.paths.log)
+    store = Store.open(keeper.paths.journal)
+    async with trio.open_nursery() as nursery:
+        server = Server(store, keeper, nursery)
+        nursery.start_soon(store.run)
+        nursery.start_soon(_follow_keeper, server)
+        nursery.start_soon(_stop_on_signal, server)
+        nursery.start_soon(server.session.run)
+        await server.session.reconcile()
+        if keeper.startup_cwd:
+            await server.open_first_workspace(keeper.startup_cwd)
+        for service in SERVICES:
+            nursery.start_soon(supervise, service.__name__, partial(service, server))
+        nursery.start_soon(accept_forever, keeper.api_socket, partial(api_socket.serve, server))
+        nursery.start_soon(accept_forever, keeper.client_socket, partial(view_socket.serve, server))
+        keeper.ready()
+        log.info("server %d is serving from seq %d", os.getpid(), store.seq)
+        await server.finished.wait()
+        nursery.cancel_scope.cancel()
+    store.close()
+
+
+async def _follow_keeper(server: Server) -> None:
+    await server.runtime.keeper.run(server.session.on_exit)
+    await server.stop()
+
+
+async def _stop_on_signal(server: Server) -> None:
+    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        async for _ in signals:
+            await server.stop()
