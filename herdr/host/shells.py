@@ -1,7 +1,6 @@
-"""Shells: which one to start, how each quotes, and whether a terminal is ready for a command."""
+"""Shells: which one to start, and whether a terminal is ready for a command."""
 
 import os
-import shlex
 import sys
 import termios
 from collections.abc import Sequence
@@ -24,12 +23,6 @@ def wants_login(shell_mode: str) -> bool:
 def shell_name(program: str) -> str:
     """`bash` for `/bin/bash` and for a login shell's `-bash`."""
     return os.path.basename(program).removeprefix("-")
-
-
-def quote(word: str, shell: str) -> str:
-    if shell == "fish":
-        return "'" + word.replace("\\", "\\\\").replace("'", "\\'") + "'"
-    return shlex.quote(word)
 
 
 def end_of_file_key(master_fd: int) -> bytes | None:

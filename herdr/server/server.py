@@ -1,6 +1,5 @@
 """The parts of a running server, as handlers reach them."""
 
-import contextlib
 import logging
 from collections.abc import Awaitable, Callable
 
@@ -11,7 +10,8 @@ from herdr.actors.pane import strip_spinner
 from herdr.actors.runtime import Runtime
 from herdr.actors.session import SessionActor
 from herdr.actors.store import Store
-from herdr.config import Loaded, load_config
+from herdr.config import Config, Loaded, load_config
+from herdr.config.loading import ConfigError, read_text
 from herdr.host.paths import config_file
 from herdr.model import Refused, Session
 from herdr.protocol import stream
@@ -33,9 +33,18 @@ def service(run: Service) -> Service:
     return run
 
 
+def _load(previous: Config | None) -> tuple[Loaded, str]:
+    """The settings, and the text from which clients load theirs."""
+    try:
+        text = read_text(config_file())
+    except ConfigError:
+        return load_config(config_file(), previous), ""
+    return load_config(config_file(), previous, text=text), text
+
+
 class Server:
     def __init__(self, store: Store, keeper: KeeperLink, nursery: trio.Nursery) -> None:
-        loaded = load_config(config_file())
+        loaded, text = _load(None)
         self.runtime = Runtime(store, keeper, loaded.config, nursery)
         self.session = SessionActor(self.runtime)
         self.audience = Audience(self.runtime, self.session)
@@ -43,18 +52,17 @@ class Server:
         self.stopping = False
         self.finished = trio.Event()
         self._opening_first = trio.Lock()
-        self._post_settings(loaded)
+        self._post_settings(text)
 
     def reload_config(self) -> Loaded:
-        loaded = load_config(config_file())
-        if not loaded.failed:
-            self.runtime.config = loaded.config
-        self._post_settings(loaded)
+        loaded, text = _load(self.runtime.config)
+        self.runtime.config = loaded.config
+        self._post_settings(text)
         return loaded
 
-    def _post_settings(self, loaded: Loaded) -> None:
+    def _post_settings(self, text: str) -> None:
         self.runtime.bulletin.withdraw(stream.Settings)
-        self.runtime.bulletin.post(stream.Settings(config_file(), loaded.text))
+        self.runtime.bulletin.post(stream.Settings(config_file(), text))
 
     def describe(self, state: Session | None = None) -> Describer:
         """With live fields. By default, of the committed state."""
@@ -94,6 +102,6 @@ class Server:
         for pane in self.runtime.panes.values():
             pane.look_at_directory()
             pane.stop()
-        with trio.move_on_after(FAREWELL_SECONDS), contextlib.suppress(Refused):
+        with trio.move_on_after(FAREWELL_SECONDS):
             await self.audience.dismiss(stream.Goodbye("stopped", "the session has stopped"))
         self.finished.set()

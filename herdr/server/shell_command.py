@@ -8,6 +8,7 @@ import trio
 
 from herdr.actors.pane import PaneActor
 from herdr.host import shells
+from herdr.host.shell import quote_words
 from herdr.model import Refused
 from herdr.server.line_watch import LineWatch, watching_lines
 from herdr.terminal.keys import Key, encode_key, encode_paste
@@ -69,7 +70,7 @@ class _Run:
         start = self._pane.screen.terminal.mark()
         # An error in a special builtin would make dash drop the rest of the line.
         evaluate = "eval" if self._shell in ("fish", "zsh", "bash") else "command eval"
-        quoted = shells.quote(command, self._shell)
+        quoted = quote_words([command])
         # Each mark is put together by printf, so the echo of this line holds neither.
         self._enter(f"printf '[exec %s]\\n' {self._name}; {evaluate} {quoted}; {self._report()}")
         code = await self._exit_code(watch)

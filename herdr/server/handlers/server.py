@@ -31,10 +31,7 @@ async def stop(call: Call, params: api.ServerStop) -> Ok:
 @handles(api.ServerReloadConfig)
 async def reload_config(call: Call, params: api.ServerReloadConfig) -> api.ConfigReload:
     loaded = call.server.reload_config()
-    diagnostics = [str(diagnostic) for diagnostic in loaded.diagnostics]
-    return api.ConfigReload(
-        "failed" if loaded.failed else "partial" if diagnostics else "applied", diagnostics
-    )
+    return api.ConfigReload(loaded.status, [str(each) for each in loaded.diagnostics])
 
 
 @handles(api.SessionSnapshot)
