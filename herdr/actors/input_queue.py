@@ -37,7 +37,9 @@ class InputQueue:
         if self._closed:
             raise Refused(failure, "the pane has closed")
         if self._size + len(data) > MAX_QUEUED_BYTES:
-            raise Refused(failure, f"the pane's program has left {self._size} bytes of input unread")
+            raise Refused(
+                failure, f"the pane's program has left {self._size} bytes of input unread"
+            )
         if not self._size and len(data) <= _LIMIT:
             data = data[self._write(data) :]
         if data:
@@ -87,7 +89,10 @@ class InputQueue:
 
     async def _fit_to_terminal(self, data: bytes) -> bytes:
         """Keep the kernel from cutting a long line short."""
-        if not shells.is_canonical(self._fd) or max(map(len, _LINE.findall(data)), default=0) <= _LIMIT:
+        if (
+            not shells.is_canonical(self._fd)
+            or max(map(len, _LINE.findall(data)), default=0) <= _LIMIT
+        ):
             return data
         with trio.move_on_after(EDITOR_PATIENCE):
             while shells.is_canonical(self._fd) and self._editor_in_front():  # noqa: ASYNC110

@@ -39,7 +39,9 @@ def strip_spinner(title: str) -> str:
 
 class PaneActor(Actor):
     def __init__(self, runtime: Runtime, held: Held, newborn: bool) -> None:
-        super().__init__(f"pane {held.terminal_id}", Refused("pane_not_found", "the pane has closed"))
+        super().__init__(
+            f"pane {held.terminal_id}", Refused("pane_not_found", "the pane has closed")
+        )
         self.terminal_id = held.terminal_id
         self.held = held
         self.screen = Screen(held, runtime.host)
@@ -103,7 +105,9 @@ class PaneActor(Actor):
             self._entered.set()
 
     @message
-    async def send(self, encode: Callable[[Modes], bytes], failure: str = "pane_send_failed") -> None:
+    async def send(
+        self, encode: Callable[[Modes], bytes], failure: str = "pane_send_failed"
+    ) -> None:
         """Queue a script's input. A shell that is still starting gets it at its first prompt."""
         await self.wait_for_shell()
         self.type(encode(self.screen.terminal.modes), failure)

@@ -51,7 +51,9 @@ async def _start(
     for new in new_panes:
         pane = _pane(planned, new)
         try:
-            await spawn(runtime, new, pane, geometry.terminal_sizes(planned.tabs[pane.tab])[pane.id])
+            await spawn(
+                runtime, new, pane, geometry.terminal_sizes(planned.tabs[pane.tab])[pane.id]
+            )
             if new.env:
                 secrets = PaneSecrets(env=new.env)
                 await trio.to_thread.run_sync(runtime.pane_files.write, new.terminal, secrets)

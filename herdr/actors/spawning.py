@@ -15,10 +15,32 @@ from herdr.terminal.tape import Tape
 
 # These describe the terminal, or the agent, that the server was started from.
 OUTER_VARIABLES = frozenset(
-    "COLUMNS LINES OLDPWD STY TERMCAP TERM_SESSION_ID TMUX TMUX_PANE VTE_VERSION WINDOW "
-    "LC_TERMINAL LC_TERMINAL_VERSION WT_SESSION WT_PROFILE_ID "
-    "CLAUDECODE CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SSE_PORT CODEX_THREAD_ID "
-    "HERDR_AGENT HERDR_PANE_ID HERDR_TAB_ID HERDR_WORKSPACE_ID HERDR_STARTUP_CWD".split()
+    [
+        "COLUMNS",
+        "LINES",
+        "OLDPWD",
+        "STY",
+        "TERMCAP",
+        "TERM_SESSION_ID",
+        "TMUX",
+        "TMUX_PANE",
+        "VTE_VERSION",
+        "WINDOW",
+        "LC_TERMINAL",
+        "LC_TERMINAL_VERSION",
+        "WT_SESSION",
+        "WT_PROFILE_ID",
+        "CLAUDECODE",
+        "CLAUDE_CODE_ENTRYPOINT",
+        "CLAUDE_CODE_SESSION_ID",
+        "CLAUDE_CODE_SSE_PORT",
+        "CODEX_THREAD_ID",
+        "HERDR_AGENT",
+        "HERDR_PANE_ID",
+        "HERDR_TAB_ID",
+        "HERDR_WORKSPACE_ID",
+        "HERDR_STARTUP_CWD",
+    ]
 )
 OUTER_PREFIXES = ("ALACRITTY_", "GHOSTTY_", "ITERM_", "KITTY_", "KONSOLE_", "WEZTERM_", "ZELLIJ")
 
@@ -60,7 +82,10 @@ def _terminal_environment(new: NewPane, pane: Pane | None) -> dict[str, str]:
 
 async def spawn(runtime: Runtime, new: NewPane, pane: Pane | None, size: tuple[int, int]) -> Held:
     """Start a process with a blank tape. `pane` is None for a popup. Raises SpawnFailed."""
-    settings, history_limit = runtime.config.terminal, runtime.config.advanced.scrollback_limit_bytes
+    settings, history_limit = (
+        runtime.config.terminal,
+        runtime.config.advanced.scrollback_limit_bytes,
+    )
     cols, rows = max(size[0], 2), max(size[1], 1)
     held = await runtime.keeper.spawn(
         new.terminal,

@@ -41,4 +41,6 @@ def is_canonical(master_fd: int) -> bool:
 def is_interactive(argv: Sequence[str]) -> bool:
     """Whether a shell's arguments are only options: no script, and no command to run."""
     words = zip(argv, argv[1:], strict=False)
-    return all(word.startswith("-") or before in ("--rcfile", "--init-file") for before, word in words)
+    return all(
+        word.startswith("-") or before in ("--rcfile", "--init-file") for before, word in words
+    )

@@ -202,7 +202,9 @@ def _with_report(host: Host, report: HostColour | HostScheme | HostCellSize) -> 
         case HostColour("foreground", rgb):
             return replace(host, foreground=rgb)
         case HostColour(_, (red, green, blue) as rgb):
-            return replace(host, background=rgb, dark=299 * red + 587 * green + 114 * blue < 128_000)
+            return replace(
+                host, background=rgb, dark=299 * red + 587 * green + 114 * blue < 128_000
+            )
         case HostScheme(dark):
             return replace(host, dark=dark)
         case _:

@@ -120,7 +120,9 @@ class Call:
             try:
                 if self.server.stopping and params.declaration.name not in ("ping", "server.stop"):
                     raise Refused("server_unavailable", "the server is stopping")
-                return wire.success_line(self.request.id, await HANDLERS[type(params)](self, params))
+                return wire.success_line(
+                    self.request.id, await HANDLERS[type(params)](self, params)
+                )
             except ConnectionError:
                 pass
             except Exception as error:

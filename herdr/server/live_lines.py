@@ -46,7 +46,9 @@ class LiveLines:
             return partial(_until_closed, partial(self._follow_scroll, pane))
         if entry.match is None:
             raise Refused("invalid_request", f"{entry.type} needs a match")
-        return partial(_until_closed, partial(self._follow_output, pane, entry, Matcher(entry.match)))
+        return partial(
+            _until_closed, partial(self._follow_output, pane, entry, Matcher(entry.match))
+        )
 
     async def follow_titles(self) -> None:
         bulletin = self._call.runtime.bulletin
@@ -68,7 +70,9 @@ class LiveLines:
 
     def _pane_updated(self, terminal: str) -> pushed.Data | None:
         pane, describe = self._call.state.terminal_pane(terminal), self._call.describe()
-        return pushed.PaneUpdated(describe.pane(pane), describe.agent_if_any(pane)) if pane else None
+        return (
+            pushed.PaneUpdated(describe.pane(pane), describe.agent_if_any(pane)) if pane else None
+        )
 
     async def _follow_scroll(self, actor: PaneActor) -> None:
         changed, scroll = Flag(), actor.screen.scroll_info()

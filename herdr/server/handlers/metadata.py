@@ -1,6 +1,5 @@
 """Text that tools report for display."""
 
-from herdr.agents.kinds import canonical_label
 from herdr.model import Refused
 from herdr.model.metadata import STATUSES, ReportPaneMetadata, ReportWorkspaceMetadata
 from herdr.protocol.methods import metadata as api
@@ -40,7 +39,7 @@ async def report_pane(call: Call, params: api.PaneReportMetadata) -> Ok:
             texts={field: text for field, text in texts.items() if text is not None},
             cleared=frozenset(field for field, wanted in clears.items() if wanted),
             tokens=params.tokens,
-            only_for_agent=params.agent and canonical_label(params.agent),
+            only_for_agent=params.agent and params.agent.strip(),
             only_for_source=params.applies_to_source,
             sequence=params.seq,
             ttl_ms=params.ttl_ms,

@@ -66,7 +66,9 @@ async def search(call: Call, params: api.PaneSearch) -> api.SearchResult:
                 found = await matcher.find(newest_first, params.limit + 1)
                 truncated |= len(found) > params.limit
                 hits += [
-                    api.SearchHit(pane.id, len(newest_first) - at, newest_first[at][:MAX_HIT_LENGTH])
+                    api.SearchHit(
+                        pane.id, len(newest_first) - at, newest_first[at][:MAX_HIT_LENGTH]
+                    )
                     for at in reversed(found[: params.limit])
                 ]
     return api.SearchResult(hits, truncated)

@@ -25,7 +25,9 @@ async def split(call: Call, params: api.PaneSplit) -> api.PaneResult:
             target = active_pane(call.state, find_workspace(call.state, params.workspace_id))
         else:
             target = find_pane(call.state, params.target_pane_id)
-        new = plan_pane(call.runtime, params.cwd, params.env, target, right_click=params.right_click)
+        new = plan_pane(
+            call.runtime, params.cwd, params.env, target, right_click=params.right_click
+        )
         ratio = 0.5 if params.ratio is None else params.ratio
         return SplitPane(target.id, new, params.direction, ratio, params.focus)
 
