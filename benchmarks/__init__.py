@@ -1,0 +1,1 @@
+"""Benchmarks, run from outside against real processes: python -m benchmarks [NAME...]."""
