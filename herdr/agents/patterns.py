@@ -5,10 +5,14 @@ They run on the `regex` package, which backtracks, so every search has a time li
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TypeVar
 
 import regex
+
+T = TypeVar("T")
 
 MAX_LENGTH = 8192
 MAX_NESTING = 50
@@ -67,16 +71,23 @@ class PatternTooSlow(Exception):
     """A search ran out of time."""
 
 
-@dataclass(frozen=True, slots=True)
 class Pattern:
-    source: str
-    _compiled: regex.Pattern[str]
+    def __init__(self, source: str, compiled: regex.Pattern[str]) -> None:
+        self.source = source
+        self.group_names = frozenset(compiled.groupindex)
+        self._compiled = compiled
 
     def search(self, text: str) -> regex.Match[str] | None:
         """Find the first match anywhere in `text`. Raises PatternTooSlow."""
-        limit = SECONDS_PER_SEARCH + len(text) * SECONDS_PER_CHARACTER
+        return self._in_time(self._compiled.search, text)
+
+    def blank_out(self, text: str) -> str:
+        """Replace each match with a space. Raises PatternTooSlow."""
+        return self._in_time(partial(self._compiled.sub, " "), text)
+
+    def _in_time(self, scan: Callable[..., T], text: str) -> T:
         try:
-            return self._compiled.search(text, timeout=limit)
+            return scan(text, timeout=SECONDS_PER_SEARCH + len(text) * SECONDS_PER_CHARACTER)
         except TimeoutError:
             raise PatternTooSlow(f"the pattern {self.source!r} takes too long to match") from None
 

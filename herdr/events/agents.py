@@ -7,6 +7,7 @@ from herdr.events.panes import PaneEvent
 
 AgentState = Literal["idle", "working", "blocked", "unknown"]
 AgentStatus = Literal["idle", "working", "blocked", "done", "unknown"]
+Evidence = Literal["hook", "osc", "screen", "fallback"]
 
 
 @stored("agent.detected")

@@ -1,0 +1,82 @@
+"""Telling, by shape alone, that the bottom of a screen waits for an answer and not for a prompt."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+MENU_ROWS = 14
+
+_BORDER = re.compile(r"^\s*[│┃║]|[│┃║]\s*$")
+_FRAME = re.compile(r"[\s─-▟]*")
+_POINTER = "[❯›>▶▸►→➤➜●◉]"
+_EMPTY_PROMPT = re.compile(r"[\s│┃]*[❯›>❭][\s│┃]*")
+_NUMBERED = re.compile(
+    rf"\s*(?P<pointer>{_POINTER})?\s*[\[(]?(?P<number>\d\d?)[.)\]:]\s+(?P<text>.+)"
+)
+_POINTED = re.compile(rf"\s*{_POINTER}\s+(?=\S)")
+_RADIO = re.compile(rf"\s*{_POINTER}?\s*(?:\([ *•●○x]\)|[◉◯○])\s+\S")
+_ANSWER = re.compile(
+    r"(?i)(?:yes|no|ok|allow|deny|approve|reject|accept|decline|cancel|abort)(?:$|[,.: ])"
+)
+_QUESTION = re.compile(
+    r"""(?ix)
+    [\[(]\s*(?:y|yes)\s*[/|]\s*(?:n|no)\b[^\])]*[\])]
+    | \b(?:y/n|yes\s*/\s*no)\s*[?:>]?\s*$
+    | [\[(<]\s*(?:y|yes|ok)\s*[\])>].*[\[(<]\s*(?:n|no|cancel)\s*[\])>]
+    | ^\W*yes\W{2,}no\W*$
+    """
+)
+_ASKS_FOR_NUMBER = re.compile(r"(?i)\b(?:choice|choose|select|option|pick|number)\b.*[?:>]\s*$")
+_KEY_HINT = re.compile(
+    r"""(?ix)
+    (?:\benter|\breturn|↵|⏎):?\s+(?:to\s+)?(?:confirm|select|choose|continue|accept|approve)\b
+    | (?:↑\s*/?\s*↓|\barrow\s+keys)\W*(?:to\s+)?(?:navigate|select|move|choose)
+    | \bpress\s+any\s+key\b
+    """
+)
+
+
+def is_empty_prompt(row: str) -> bool:
+    return _EMPTY_PROMPT.fullmatch(row) is not None
+
+
+def looks_like_menu(rows: Sequence[str]) -> bool:
+    """Whether Enter might answer something. In doubt, it says yes."""
+    live = _live_rows(rows)
+    return (
+        offers_choices(rows)
+        or any(_KEY_HINT.search(row) for row in live[-3:])
+        or any(_is_pointed_choice(*pair) for pair in pairwise(live[-6:]))
+    )
+
+
+def offers_choices(rows: Sequence[str]) -> bool:
+    """Whether the rows end in a yes-or-no question or a list to pick from."""
+    live = _live_rows(rows)
+    numbered = list(filter(None, map(_NUMBERED.fullmatch, live)))
+    if len({option["number"] for option in numbered}) > 1 and (
+        any(option["pointer"] or _ANSWER.match(option["text"]) for option in numbered)
+        or _ASKS_FOR_NUMBER.search(live[-1])
+    ):
+        return True
+    answers = [row for row in live[-6:] if _ANSWER.match(_POINTED.sub("", row, count=1).strip())]
+    return (
+        any(_QUESTION.search(row) for row in live[-2:])
+        or sum(bool(_RADIO.match(row)) for row in live) > 1
+        or (len(answers) > 1 and any(map(_POINTED.match, answers)))
+    )
+
+
+def _live_rows(rows: Sequence[str]) -> list[str]:
+    """The last rows with words on them. What is above an empty prompt is past."""
+    start = max((index + 1 for index, row in enumerate(rows) if is_empty_prompt(row)), default=0)
+    worded = [_BORDER.sub("", row).rstrip() for row in rows[start:] if not _FRAME.fullmatch(row)]
+    return worded[-MENU_ROWS:]
+
+
+def _is_pointed_choice(upper: str, lower: str) -> bool:
+    """One row has a pointer, and the other's text starts in the same column."""
+    return any(
+        (pointer := _POINTED.match(pointed)) and len(other) - len(other.lstrip()) == pointer.end()
+        for pointed, other in ((upper, lower), (lower, upper))
+    )
