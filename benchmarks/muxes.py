@@ -165,10 +165,13 @@ class Zellij(Mux):
         self.write(
             ".config/zellij/config.kdl", "show_startup_tips false\nshow_release_notes false\n"
         )
-        bar = 'pane size=1 borderless=true {{ plugin location="{}"; }}'
         layout = [
             "layout {",
-            f"default_tab_template {{ {bar.format('tab-bar')}; children; {bar.format('status-bar')}; }}",
+            "default_tab_template {",
+            'pane size=1 borderless=true { plugin location="tab-bar"; }',
+            "children",
+            'pane size=1 borderless=true { plugin location="status-bar"; }',
+            "}",
             "tab focus=true { pane; }",
             *(
                 f'tab {{ pane command="sh" {{ args "-c" {json.dumps(f"exec {command}")}; }}; }}'

@@ -4,43 +4,10 @@ import itertools
 import random
 from collections.abc import Callable, Iterator
 
-WORDS = [
-    "request",
-    "worker",
-    "cache",
-    "commit",
-    "session",
-    "flush",
-    "retry",
-    "parse",
-    "compile",
-    "link",
-    "module",
-    "socket",
-    "timeout",
-    "handler",
-    "index",
-    "queue",
-    "snapshot",
-    "token",
-    "branch",
-    "deploy",
-]
-WIDE_WORDS = [
-    "接続",
-    "完了",
-    "エラー",
-    "데이터",
-    "处理中",
-    "缓存",
-    "設定ファイル",
-    "🚀",
-    "✅",
-    "🔥",
-    "📦",
-    "⚠️",
-    "café",
-]
+WORDS = ["request", "worker", "cache", "commit", "session", "flush", "retry", "parse", "compile"]
+WORDS += ["link", "module", "socket", "timeout", "handler", "index", "queue", "snapshot", "token"]
+WIDE_WORDS = ["接続", "完了", "エラー", "데이터", "处理中", "缓存", "設定ファイル"]
+WIDE_WORDS += ["🚀", "✅", "🔥", "📦", "⚠️", "café"]
 LEVELS = [("32", "INFO"), ("33", "WARN"), ("1;31", "ERROR"), ("36", "DEBUG")]
 
 Workload = Callable[[random.Random, int], str]
@@ -75,7 +42,7 @@ def inline_redraw(rng: random.Random, number: int) -> str:
     edge = "\x1b[38;2;136;136;136m{}\x1b[39m".format
     spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"[number % 10]
     box = [
-        f"\x1b[38;5;208m{spinner}\x1b[39m \x1b[1mWorking\x1b[22m ({number // 10}s, {number} tokens)",
+        f"\x1b[38;5;208m{spinner}\x1b[39m \x1b[1mWorking\x1b[22m ({number} tokens)",
         edge(f"╭{'─' * 98}╮"),
         *(f"{edge('│')} {_words(rng, 9):96} {edge('│')}" for _ in range(3)),
         edge(f"╰{'─' * 98}╯"),

@@ -4,6 +4,7 @@ Lines end in CR LF and hold text, SGR sequences, OSC 8 links and a closing EL fo
 fill. Ordinary log output already has this form, so it is stored as it came.
 """
 
+import io
 import re
 
 from herdr.terminal import cells
@@ -14,7 +15,7 @@ from herdr.terminal.style import STYLES, to_ansi
 NEWLINE = b"\r\n"
 
 _TOKEN = re.compile(r"\x1b(?:\[([0-9;:]*+)m|\]8;;([^\x1b]*+)\x1b\\|\[K)")
-_ANY_TOKEN = re.compile(rb"\x1b(?:\[[0-9;:]*+[mK]|\][^\x1b]*+\x1b\\)")
+_SGR = re.compile(r"\x1b\[[0-;]*+m")
 
 
 def encode(row: Row) -> bytes:
@@ -50,25 +51,30 @@ def decode(line: bytes, pen: int = 0) -> tuple[Row, int]:
     return row, pen
 
 
+def _unmarked(data: bytes) -> str:
+    text = data.decode(errors="replace")
+    if "\x1b" in text:
+        text = _SGR.sub("", text)
+    return _TOKEN.sub("", text) if "\x1b" in text else text
+
+
 def plain_text(data: bytes) -> str:
     """What `data` says, with lines ended by LF."""
-    if not data.isascii():
-        # Mend first: without the sequence between them, two broken halves could make a character.
-        data = data.decode(errors="replace").encode()
-    return cells.without_orphan_marks(cells.shown(_ANY_TOKEN.sub(b"", data).decode()))
+    return cells.without_orphan_marks(cells.shown(_unmarked(data)))
 
 
-def height(line: bytes, cols: int) -> int:
-    """How many rows `line` takes."""
-    if len(line) <= cols:
-        return 1
-    if line.isascii():
-        return max(1, -(-len(_ANY_TOKEN.sub(b"", line)) // cols))
-    text = plain_text(line)
+def _text_height(text: str, cols: int) -> int:
+    if text.isascii():
+        return (len(text) - 1) // cols + 1 or 1
     # No character is wider than the mean of its length in bytes and one.
     if len(text.encode()) + len(text) <= 2 * cols:
         return 1
     return len(cells.row_starts(cells.cells_of(text), cols))
+
+
+def height(line: bytes, cols: int) -> int:
+    """How many rows `line` takes."""
+    return 1 if len(line) <= cols else _text_height(_unmarked(line), cols)
 
 
 def split(data: bytes) -> list[bytes]:
@@ -80,7 +86,9 @@ def split(data: bytes) -> list[bytes]:
 
 
 def count_rows(data: bytes, cols: int) -> int:
-    lines = split(data)
-    if max(map(len, lines), default=0) <= cols:
-        return len(lines)
-    return len(lines) + sum([height(line, cols) - 1 for line in lines if len(line) > cols])
+    """The sum of the lines' heights. A flood waits for this, so most lines are only measured."""
+    lines = io.BytesIO(data).readlines()
+    longest = cols + len(NEWLINE)
+    long = b"".join([line for line in lines[:-1] if len(line) > longest] + lines[-1:])
+    texts = _unmarked(long).split("\r\n")
+    return len(lines) + sum([_text_height(text, cols) - 1 for text in texts])

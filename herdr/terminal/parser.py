@@ -10,8 +10,9 @@ from pyte.modes import DECOM
 from herdr.terminal import cells as clusters
 from herdr.terminal.device import SYNCHRONIZED, Device
 from herdr.terminal.memo import Memo
-from herdr.terminal.pen import BACKGROUND
+from herdr.terminal.pen import BACKGROUND, LOOK
 from herdr.terminal.sequences import (
+    CALL,
     COLUMN,
     ERASE_LINE,
     MAX_SEQUENCE,
@@ -19,9 +20,10 @@ from herdr.terminal.sequences import (
     MOVE,
     NEW_LINE,
     OPERATIONS,
-    SGR,
-    TOKEN,
+    RESET_LOOK,
+    STEP,
     UP,
+    Step,
     is_unfinished,
     perform,
 )
@@ -96,11 +98,14 @@ class Parser:
         return text
 
     def _run(self, text: str) -> None:
-        parts = TOKEN.split(text)
-        if len(parts) > 1 and not parts[-1] and is_unfinished(parts[-2]):
-            self._hold(_shortened(parts[-2]))
-            del parts[-2:]
-        run(self._device, parts)
+        steps = STEP.findall(text)
+        if text:
+            # The very last step is the empty match at the end.
+            before, token, after, last_text = steps[-2]
+            if token and not after and not last_text and is_unfinished(token):
+                self._hold(_shortened(token))
+                steps[-2] = before, "", "", ""
+        run(self._device, steps)
 
     def save(self) -> list[Any]:
         return [self._decoder.getstate()[0], "".join(self._held), self.holds_frame]
@@ -122,59 +127,61 @@ def _shortened(token: str) -> str:
     return token[: MAX_SEQUENCE + 1]
 
 
-def run(device: Device, parts: list[str]) -> None:
-    """Apply `parts`: text, then sequence and text by turns.
+def run(device: Device, steps: list[Step]) -> None:
+    """Every byte that is emulated passes through this loop.
 
-    Every byte that is emulated passes through this loop, so it keeps the cursor in local
-    variables and does the common case of the commonest operations itself. `perform` and
-    `Device.draw` do all of every case.
+    So it keeps the cursor in local variables, and does the common case of the commonest
+    operations itself. `perform` and `Device.draw` do all of every case.
     """
-    pairs = iter(parts)
-    if first := next(pairs):
-        device.draw(first)
-    operations, cols, rows = OPERATIONS, device.columns, device.lines
+    known, cols, rows = OPERATIONS.get, device.columns, device.lines
     cursor, grid, pen = device.cursor, device.grid, device.pen
     x, y = cursor.x, cursor.y
     top, bottom = device.region
     plain = device.writes_plainly and DECOM not in device.mode
     new: Sequence[str] | None
-    for token in pairs:
-        kind, a, b = operations[token]
-        if kind == SGR:
-            pen = pen & a | b
-        elif kind == MOVE and plain and a < rows and b < cols:
-            y = a
-            x = b
-        elif kind == NEW_LINE and y < bottom:
-            y += 1
-            x = 0
-        elif kind == ERASE_LINE and x < cols:
-            row = grid[y]
-            if a or not x:
-                row.cells = []
-                row.pens = []
-                row.fill = pen and pen & BACKGROUND
-                row.painted = True
-                row.wrapped = False
-                row.drawn = None
+    for before, token, after, text in steps:
+        if before:
+            kind, a, b = known(before) or OPERATIONS[before]
+            pen = b if kind == RESET_LOOK and pen <= LOOK else pen & a | b
+        if token:
+            kind, a, b = known(token) or OPERATIONS[token]
+            if kind == MOVE and plain and a < rows and b < cols:
+                y = a
+                x = b
+            elif kind <= RESET_LOOK:
+                pen = pen & a | b
+            elif kind == NEW_LINE and y < bottom:
+                y += 1
+                x = 0
+            elif kind == ERASE_LINE and x < cols:
+                row = grid[y]
+                if a or not x:
+                    row.cells = []
+                    row.pens = []
+                    row.fill = pen and pen & BACKGROUND
+                    row.painted = True
+                    row.wrapped = False
+                    row.drawn = None
+                else:
+                    row.erase_from(x, pen & BACKGROUND)
+            elif kind == UP and y - a >= top and x < cols:
+                y -= a
+            elif kind == COLUMN and a < cols:
+                x = a
             else:
-                row.erase_from(x, pen & BACKGROUND)
-        elif kind == UP and y - a >= top and x < cols:
-            y -= a
-        elif kind == COLUMN and a < cols:
-            x = a
-        else:
-            cursor.x, cursor.y, device.pen = x, y, pen
-            perform(device, (kind, a, b))
-            cursor, grid, pen = device.cursor, device.grid, device.pen
-            x, y = cursor.x, cursor.y
-            if kind != NEW_LINE:
-                top, bottom = device.region
-                plain = device.writes_plainly and DECOM not in device.mode
-
-        text = next(pairs)
+                cursor.x, cursor.y, device.pen = x, y, pen
+                perform(device, (kind, a, b))
+                cursor, grid, pen = device.cursor, device.grid, device.pen
+                x, y = cursor.x, cursor.y
+                if kind == CALL:
+                    top, bottom = device.region
+                    plain = device.writes_plainly and DECOM not in device.mode
+        if after:
+            _, a, b = known(after) or OPERATIONS[after]
+            pen = pen & a | b if pen else b
         if not text:
             continue
+
         new = text if text.isascii() else _CELLS[text]
         if new and plain and (end := x + (size := len(new))) <= cols:
             row = grid[y]
@@ -184,7 +191,7 @@ def run(device: Device, parts: list[str]) -> None:
                 cells += new
                 row.pens += [pen] * size
                 row.drawn = None
-            elif end < used and cells[x] and cells[end]:
+            elif x < used and cells[x] and (end >= used or cells[end]):
                 cells[x:end] = new
                 row.pens[x:end] = [pen] * size
                 row.drawn = None

@@ -46,7 +46,7 @@ _CODES = {
 }
 
 MAX_PARAMETERS_LENGTH = 250
-SGR_PARAMETERS = rf"[0-9;:]{{0,{MAX_PARAMETERS_LENGTH}}}+"
+SGR_PARAMETERS = rf"[0-;]{{0,{MAX_PARAMETERS_LENGTH}}}+"
 _SGR = re.compile(rf"\x1b\[({SGR_PARAMETERS})m".encode())
 
 

@@ -136,7 +136,7 @@ class Screen(pyte.Screen):
     def repeat(self, count: int = 0) -> None:
         before = self.grid[self.cursor.y].cells[: self.cursor.x]
         if len(before) == self.cursor.x > 0:
-            cells = before[-1:] if before[-1] else before[-2:]
+            cells = clusters.cells_of(before[-1] or before[-2])
             self._put(cells * min(count or 1, self.columns))
 
     def define_charset(self, code: str, mode: str) -> None:

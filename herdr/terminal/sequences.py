@@ -8,7 +8,7 @@ import pyte
 
 from herdr.terminal.device import Device
 from herdr.terminal.memo import Memo
-from herdr.terminal.pen import EFFECTS, MAX_PARAMETERS_LENGTH
+from herdr.terminal.pen import EFFECTS, LOOK, MAX_PARAMETERS_LENGTH, SGR_PARAMETERS
 
 MAX_STRING = 2 * 1024 * 1024
 """Of an OSC or DCS. A clipboard write is the only one that is ever long."""
@@ -16,20 +16,29 @@ MAX_SEQUENCE = MAX_PARAMETERS_LENGTH + len("\x1b[m")
 MAX_NUMBER = 65535
 
 # The commonest operations have a kind of their own, which the parser runs without a call.
-SGR, MOVE, NEW_LINE, ERASE_LINE, UP, COLUMN, CALL = range(7)
+SGR, RESET_LOOK, MOVE, NEW_LINE, ERASE_LINE, UP, COLUMN, CALL = range(8)
 Operation = tuple[int, Any, Any]
-"""(SGR, keep, add), (MOVE, y, x), (UP, count, _), (COLUMN, x, _), (ERASE_LINE, how, _) or
-(CALL, function of the device, further arguments)."""
+"""(SGR or RESET_LOOK, keep, add), (MOVE, y, x), (UP, count, _), (COLUMN, x, _),
+(ERASE_LINE, how, _) or (CALL, function of the device, further arguments)."""
 
-TOKEN = re.compile(
-    r"""([\x00-\x1f\x7f](?:(?<=\x1b)(?:
-          \[ [\x00-\x17\x19\x1c-?\x7f]*+ [@-~]?
-        | \] [^\x07\x18\x1a\x1b]*+ (?:\x07|\x1b\\|\x1b\Z)?
-        | [PX^_] [^\x18\x1a\x1b]*+ (?:\x1b\\|\x1b\Z)?
-        | [\ -/]*+ [0-~]?
-    )|(?<=\r)\n|))""",
+# Output is cut into steps: colours, any one control or sequence, colours, text. Each part may be
+# empty. A match costs more than a group does, and most of what programs draw has this shape.
+STEP = re.compile(
+    rf"""
+    (\x1b\[{SGR_PARAMETERS}m|)
+    ( \x1b\[ [\x00-\x17\x19\x1c-?\x7f]*+ [@-~]?
+    | \r\n
+    | \x1b\] [^\x07\x18\x1a\x1b]*+ (?:\x07|\x1b\\|\x1b\Z)?
+    | \x1b[PX^_] [^\x18\x1a\x1b]*+ (?:\x1b\\|\x1b\Z)?
+    | \x1b [\ -/]*+ [0-~]?
+    | [\x00-\x1f\x7f]
+    |)
+    (\x1b\[{SGR_PARAMETERS}m|)
+    ([^\x00-\x1f\x7f]*+)
+    """,
     re.VERBOSE,
 )
+Step = tuple[str, str, str, str]
 _CSI = re.compile(r"\x1b\[([<-?]?)([0-9;:]*)([ -/]*[@-~])")
 _CONTROL = re.compile(r"[\x00-\x1a\x1c-\x1f\x7f]")
 
@@ -81,7 +90,7 @@ def perform(device: Device, operation: Operation) -> None:
     kind, first, second = operation
     if kind == CALL:
         first(device, *second)
-    elif kind == SGR:
+    elif kind in (SGR, RESET_LOOK):
         device.pen = device.pen & first | second
     elif kind == MOVE:
         device.cursor_position(first + 1, second + 1)
@@ -110,7 +119,8 @@ def _csi(token: str) -> Operation:
     prefix, parameters, final = match.groups()
     name = prefix + final
     if name == "m":
-        return SGR, *EFFECTS[parameters]
+        keep, add = EFFECTS[parameters]
+        return RESET_LOOK if keep == ~LOOK else SGR, keep, add
     if ":" in parameters:
         return _NOTHING
     numbers = [min(int(number or 0), MAX_NUMBER) for number in parameters.split(";")]
@@ -164,7 +174,7 @@ def _compile(token: str) -> Operation:
     return _NOTHING
 
 
-OPERATIONS = Memo(_compile, 1 << 20, lambda token: 64 + len(token))
+OPERATIONS = Memo(_compile, 1 << 21, lambda token: 64 + len(token))
 
 
 def is_unfinished(token: str) -> bool:

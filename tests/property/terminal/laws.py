@@ -6,7 +6,7 @@ from herdr.terminal import finding, selection
 from herdr.terminal.cells import cells_of
 from herdr.terminal.emulator import Terminal
 from herdr.terminal.selection import Point
-from herdr.terminal.sequences import OPERATIONS, TOKEN, perform
+from herdr.terminal.sequences import OPERATIONS, STEP, perform
 from herdr.terminal.style import to_text
 from herdr.terminal.tape import Tape
 from tests.property.terminal import streams
@@ -36,13 +36,11 @@ def fed(size, chunks, limit=LIMIT):
 def emulated_in_full(size, data):
     """A character at a time, by the general methods: no skipping and no fast path."""
     terminal = Terminal(*size, LIMIT)
-    parts = TOKEN.split((data + b"\x18").decode(errors="replace"))
-    for index, part in enumerate(parts):
-        if index % 2:
-            perform(terminal.device, OPERATIONS[part])
-        else:
-            for character in part:
-                terminal.device.draw(character)
+    for *tokens, text in STEP.findall(data.decode(errors="replace")):
+        for token in filter(None, tokens):
+            perform(terminal.device, OPERATIONS[token])
+        for character in text:
+            terminal.device.draw(character)
     return terminal
 
 
