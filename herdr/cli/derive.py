@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 import inspect
 import pkgutil
 import types
@@ -101,7 +100,6 @@ def _add_arguments(
             argument["type"] = "path"
         argument["placeholder"] = _placeholder(name, argument)
         default = form.get("defaults", {}).get(name, declared_default)
-        default = default.value if isinstance(default, enum.Enum) else default
         if default is _REQUIRED or name in _named(form, "required"):
             argument["required"] = True
         elif default not in (None, msgspec.UNSET):
@@ -136,8 +134,6 @@ def _read_type(annotation: Any, argument: Argument) -> bool:
         return _read_type(inner[1 if origin is dict else 0], argument)
     if origin is Literal:
         argument["choices"] = list(inner)
-    elif isinstance(annotation, enum.EnumType):
-        argument["choices"] = [member.value for member in annotation.__members__.values()]
     elif isinstance(annotation, typing.NewType):
         return _read_type(annotation.__supertype__, argument)
     elif annotation in _SCALARS:

@@ -79,6 +79,10 @@ def _is_stray(word: str, command: Command, commands: dict[str, Command]) -> bool
 def _run(command: Command, words: list[str], options: Options) -> int:
     try:
         values = parse(command, words)
+        if options.machine is not None and command.get("with_machine") != "itself":
+            from herdr.cli.forwarding import forward
+
+            return forward(command, options.machine, options.words)
         arguments = command["arguments"]
         local = {name: values.pop(name) for name in list(values) if arguments[name].get("local")}
         call = Call(command, values, options)
@@ -92,6 +96,5 @@ def _run(command: Command, words: list[str], options: Options) -> int:
 
         raise Usage(f"{error}\nusage: {usage(command)}") from None
     except HerdrError as error:
-        body = {"code": error.code, "message": error.message}
-        envelope = error.envelope or {"id": command["request_id"], "error": body}
+        envelope = error.envelope or {"id": command["request_id"], "error": error.body}
         raise Failure(jsonlines.dumps(envelope)) from None

@@ -10,6 +10,10 @@ class HerdrError(Exception):
         self.message = message
         self.envelope = envelope
 
+    @property
+    def body(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message}
+
 
 class NotRunning(HerdrError):
     """The request was not sent: nothing listens on the session's socket, or its host is down."""

@@ -38,8 +38,9 @@ if TYPE_CHECKING:
         request_id: str
         aliases: tuple[str, ...]
         hidden: bool
-        # With --machine a command runs on that machine, unless it is refused or reaches it itself.
-        with_machine: Literal["refused", "itself"]
+        # With --machine a command runs on that machine with no stdin, unless this says otherwise.
+        # "itself" is for a function that reaches the machine on its own.
+        with_machine: Literal["refused", "itself", "reads_stdin"]
 
 
 FORMS: list[tuple[object, str, str, Form]] = []

@@ -19,6 +19,10 @@ Takeover = Annotated[bool, "Take the terminal from a client that has it"]
 def launch(call: Call) -> int:
     """Start the session if need be, and attach."""
     _refuse_nesting()
+    if call.options.remote is not None:
+        from herdr.cli.remote_ui import attach_remote
+
+        return attach_remote(call.options.remote, call.options)
     start(call)
     return _run_ui(call)
 

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
         after_dashes: NotRequired[str]
         at_most_one: NotRequired[list[str]]
         at_least_one: NotRequired[list[str]]
-        with_machine: NotRequired[Literal["refused", "itself"]]
+        with_machine: NotRequired[Literal["refused", "itself", "reads_stdin"]]
         hidden: NotRequired[bool]
 
 

@@ -1,0 +1,107 @@
+"""Getting a host ready: find herdr there or install it, and have the session running."""
+
+import importlib.metadata
+import io
+import subprocess
+import zipfile
+from pathlib import Path
+
+import herdr
+from herdr import PROTOCOL, __version__
+from herdr.cli.commands.far_end import BEGIN
+from herdr.cli.commands.launch import refuse_original
+from herdr.cli.errors import Failure
+from herdr.cli.prompting import confirm
+from herdr.cli.remote_host import RemoteHost
+from herdr.client import jsonlines
+from herdr.client.jsonlines import Json
+from herdr.host.ssh import SSH_FAILED, Ssh
+from herdr.protocol import stream
+
+# A command that ssh runs gets a shorter PATH than a login does.
+_IDENTIFY = (
+    'for herdr in "$(command -v herdr)" "$HOME/.local/bin/herdr" '
+    '"$HOME/.local/share/herdr/venv/bin/herdr" /opt/homebrew/bin/herdr /usr/local/bin/herdr '
+    '/home/linuxbrew/.linuxbrew/bin/herdr "$HOME/.local/share/mise/shims/herdr" '
+    '"$HOME/.nix-profile/bin/herdr" /run/current-system/sw/bin/herdr; '
+    'do test -x "$herdr" && "$herdr" --session "$1" __identify 2>/dev/null; done; true'
+)
+_INSTALL = (
+    'set -e; venv="$HOME/.local/share/herdr/venv"; '
+    'for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do '
+    '"$python" -c "import sys; sys.exit(sys.version_info < (3, 11))" 2>/dev/null && break; done; '
+    'test -n "$python" || { echo "herdr needs Python 3.11 or later" >&2; exit 1; }; '
+    '"$python" -m venv "$venv"; cat > "$venv/$1"; '
+    '"$venv/bin/python" -m pip install --quiet --force-reinstall "$venv/$1"; rm "$venv/$1"; '
+    'mkdir -p "$HOME/.local/bin"; '
+    'test -e "$HOME/.local/bin/herdr" || ln -sf "$venv/bin/herdr" "$HOME/.local/bin/herdr"'
+)
+
+
+def prepare(ssh: Ssh, session: str, handoff: bool = False) -> str:
+    """Returns the path of a herdr that fits. ssh may ask for a password, and we for consent."""
+    found = _find(ssh, session) or _install(ssh, session)
+    host = RemoteHost(ssh, found["binary"], session)
+    if pong := found["server"]:
+        refuse_original(pong, f"session {session} on {ssh.target}")
+        if handoff:
+            _run(host.argv("server", "live-handoff", may_prompt=True), "the handoff failed")
+        elif pong["protocol"] != PROTOCOL:
+            problem = (
+                f"The server on {ssh.target} speaks protocol {pong['protocol']}, not {PROTOCOL}."
+            )
+            if not confirm(f"{problem} Stop it, and end its panes?"):
+                raise Failure(f"{problem} --handoff replaces it and keeps the panes.")
+            _run(host.argv("server", "stop", may_prompt=True), "the server did not stop")
+        else:
+            return str(found["binary"])
+    _run(host.argv("server", "start", may_prompt=True), "the session did not start")
+    return str(found["binary"])
+
+
+def _find(ssh: Ssh, session: str) -> Json | None:
+    output = _run(ssh.argv(["sh", "-c", _IDENTIFY, "sh", session], may_prompt=True), "sh failed")
+    answers = [jsonlines.decode(part.partition(b"\n")[0]) for part in output.split(BEGIN)[1:]]
+    return next((each for each in answers if each["speaks"] == [PROTOCOL, stream.VERSION]), None)
+
+
+def _install(ssh: Ssh, session: str) -> Json:
+    problem = f"{ssh.target} has no herdr that works with this one."
+    if not confirm(f"{problem} Install this version there, under ~/.local?"):
+        raise Failure(f"{problem} Install it there, or run this from a terminal to be offered it.")
+    name = f"herdr-{__version__}-py3-none-any.whl"
+    argv = ssh.argv(["sh", "-c", _INSTALL, "sh", name], may_prompt=True)
+    _run(argv, "the installation failed", own_wheel())
+    if found := _find(ssh, session):
+        return found
+    raise Failure(f"herdr was installed on {ssh.target}, but does not start there")
+
+
+def own_wheel() -> bytes:
+    """This very copy as a wheel, so that the host needs no access to where it came from."""
+    package = Path(herdr.__file__).parent
+    installed = importlib.metadata.distribution("herdr")
+    files = {
+        str(path.relative_to(package.parent)): path.read_bytes()
+        for path in sorted(package.rglob("*"))
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    about = f"herdr-{__version__}.dist-info"
+    for name in ("METADATA", "WHEEL", "entry_points.txt"):
+        files[f"{about}/{name}"] = (installed.read_text(name) or "").encode()
+    record = f"{about}/RECORD"
+    files[record] = "".join(f"{name},,\n" for name in [*files, record]).encode()
+    wheel = io.BytesIO()
+    with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return wheel.getvalue()
+
+
+def _run(argv: list[str], failure: str, stdin: bytes = b"") -> bytes:
+    """The command's output. What it and ssh have to say about a failure is on our stderr."""
+    done = subprocess.run(argv, input=stdin, stdout=subprocess.PIPE)
+    if done.returncode:
+        reason = "ssh could not connect" if done.returncode == SSH_FAILED else failure
+        raise Failure(f"herdr: {reason}")
+    return done.stdout
