@@ -27,7 +27,7 @@ async def supervise(name: str, run: Callable[[], Awaitable[object]]) -> None:
         try:
             await run()
             return
-        except Exception:
+        except* Exception:
             log.exception("%s failed and will restart", name)
         if trio.current_time() - started > LONGEST_RESTART_DELAY:
             delay = FIRST_RESTART_DELAY
@@ -57,6 +57,7 @@ class Actor:
         self._mailbox, self._inbox = trio.open_memory_channel[_Letter](MAILBOX_SIZE)
         self._current: _Letter | None = None
         self._scope = trio.CancelScope()
+        self.stopped = trio.Event()
 
     async def live(self) -> None:
         """Runs beside the mailbox, afresh after each restart."""
@@ -72,8 +73,10 @@ class Actor:
                 self._current.refuse(self._refusal())
             while self._inbox.statistics().current_buffer_used:
                 self._inbox.receive_nowait().refuse(self._refusal())
+            self.stopped.set()
 
     def stop(self) -> None:
+        """A task that is already due to run still takes that step: see `stopped`."""
         self._scope.cancel()
 
     async def ask(self, work: Callable[[], Awaitable[T]]) -> T:

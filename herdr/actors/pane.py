@@ -90,8 +90,7 @@ class PaneActor(Actor):
                 await trio.sleep(RETRY_SECONDS)
 
     def close(self) -> None:
-        """Stop using the PTY and the tape, which the keeper can then be told to release."""
-        self.stop()
+        """Once it has stopped: let go of the PTY and the tape, for the keeper to release."""
         self.input.close()
         self.screen.close()
         self._runtime.bulletin.withdraw(stream.Title, self.terminal_id)

@@ -104,8 +104,15 @@ class SessionActor(Actor):
     def dismiss(self, terminal: str) -> None:
         """Stop a pane's actor and end its processes."""
         if actor := self._runtime.panes.pop(terminal, None):
-            actor.close()
-        self._runtime.keeper.release(terminal)
+            actor.stop()
+            self._runtime.nursery.start_soon(self._retire, actor)
+        else:
+            self._runtime.keeper.release(terminal)
+
+    async def _retire(self, actor: PaneActor) -> None:
+        await actor.stopped.wait()
+        actor.close()
+        self._runtime.keeper.release(actor.terminal_id)
 
     def on_exit(self, terminal: str, _: Exit) -> None:
         if actor := self._runtime.panes.get(terminal):
@@ -116,7 +123,9 @@ class SessionActor(Actor):
             actor.stir()
 
     def _open_workspace(self, workspace: str) -> None:
-        actor = self._workspaces[workspace] = WorkspaceActor(self._runtime, workspace)
+        state = self._runtime.store.committed
+        directory = state.root_pane(state.workspaces[workspace]).cwd
+        actor = self._workspaces[workspace] = WorkspaceActor(self._runtime, workspace, directory)
         self._runtime.nursery.start_soon(actor.run, name=actor.name)
 
     def _fit(self, tab: Tab) -> None:
@@ -156,7 +165,9 @@ class SessionActor(Actor):
         for workspace in touched & before.workspaces.keys() & after.workspaces.keys():
             was, now = (each.root_pane(each.workspaces[workspace]).cwd for each in (before, after))
             actor = self._workspaces[workspace]
-            (actor.stir if was == now else actor.root_moved)()
+            actor.stir()
+            if was != now:
+                actor.root_moved(now)
 
     def _on_activity(self, terminal: str) -> None:
         if pane := self._runtime.store.committed.terminal_pane(terminal):
@@ -168,4 +179,4 @@ class SessionActor(Actor):
             for pane in self._runtime.panes.values():
                 pane.observe_again()
             for workspace in self._workspaces.values():
-                workspace.root_moved()
+                workspace.observe_again()

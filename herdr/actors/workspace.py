@@ -16,11 +16,12 @@ GIT_INTERVAL = 1.5
 
 
 class WorkspaceActor(Actor):
-    def __init__(self, runtime: Runtime, workspace: str) -> None:
+    def __init__(self, runtime: Runtime, workspace: str, directory: str) -> None:
         gone = Refused("workspace_not_found", f"workspace {workspace} has closed")
         super().__init__(f"workspace {workspace}", gone)
         self._runtime = runtime
         self._id = workspace
+        self._directory = directory
         self._place_stale = Flag(raised=True)
         self._branch_stale = Flag(raised=True)
 
@@ -32,7 +33,11 @@ class WorkspaceActor(Actor):
         self.stop()
         self._runtime.bulletin.withdraw(stream.GitStatus, self._id)
 
-    def root_moved(self) -> None:
+    def root_moved(self, directory: str) -> None:
+        self._directory = directory
+        self.observe_again()
+
+    def observe_again(self) -> None:
         self._place_stale.set()
         self._branch_stale.set()
 
@@ -45,16 +50,11 @@ class WorkspaceActor(Actor):
             nursery.start_soon(self._follow_place)
             nursery.start_soon(self._follow_branch)
 
-    def _root_directory(self) -> str:
-        state = self._runtime.store.committed
-        return state.root_pane(state.workspaces[self._id]).cwd
-
     async def _follow_place(self) -> None:
         while True:
             await self._place_stale.wait()
-            await trio.lowlevel.checkpoint_if_cancelled()
             place = await trio.to_thread.run_sync(
-                repository.place_name, self._root_directory(), abandon_on_cancel=True
+                repository.place_name, self._directory, abandon_on_cancel=True
             )
             self._runtime.observe(RecordPlace(self._id, place))
 
@@ -64,7 +64,6 @@ class WorkspaceActor(Actor):
             if self._runtime.client_stage is None:
                 continue
             async with self._runtime.git_turn:
-                await trio.lowlevel.checkpoint_if_cancelled()
-                branch = await repository.branch_of(self._root_directory())
+                branch = await repository.branch_of(self._directory)
             self._runtime.bulletin.post(stream.GitStatus(self._id, *branch), self._id)
             await trio.sleep(GIT_INTERVAL)

@@ -116,17 +116,15 @@ class Call:
     async def answer(self) -> bytes:
         """The last line to send: nothing if the caller has gone."""
         params = self.request.params
-        with self._scope:
-            try:
+        try:
+            with self._scope:
                 if self.server.stopping and params.declaration.name not in ("ping", "server.stop"):
                     raise Refused("server_unavailable", "the server is stopping")
                 return wire.success_line(
                     self.request.id, await HANDLERS[type(params)](self, params)
                 )
-            except ConnectionError:
-                pass
-            except Exception as error:
-                return wire.error_line(self.request.id, self._as_refusal(error))
+        except Exception as error:
+            return wire.error_line(self.request.id, self._as_refusal(error))
         return b""
 
     def _as_refusal(self, error: BaseException) -> Refused:
