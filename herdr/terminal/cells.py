@@ -16,6 +16,12 @@ MAX_CLUSTER = 32
 
 _ZWJ = "\u200d"
 _NEVER_SHOWN = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+# Text whose width as a whole is that of our cells: Latin to Cyrillic, symbols, CJK and lone emoji.
+_MEASURABLE = re.compile(
+    "(?:[ -~\xa0-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u2bff\u3000-\u3029\u3030-\u3096"
+    "\u309b-\u3163\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff9d\U0001f300-\U0001f3fa\U0001f400-\U0001faff]++"
+    "\ufe0f?)+"
+)
 _LINE_START = re.compile("^[^\x00-\xac]+", re.MULTILINE)
 _PICTOGRAPH = re.compile("[\u2190-\u21aa\u2600-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff]")
 
@@ -93,6 +99,22 @@ def without_orphan_marks(text: str) -> str:
 
 def _is_mark(character: str) -> bool:
     return not _WIDTHS[character]
+
+
+def height(text: str, cols: int) -> int:
+    """`len(row_starts(cells_of(text), cols))`, mostly without making the cells."""
+    if text.isascii():
+        return (len(text) - 1) // cols + 1 or 1
+    # No character is wider than the mean of its length in bytes and one.
+    if len(text.encode()) + len(text) <= 2 * cols:
+        return 1
+    if _MEASURABLE.fullmatch(text):
+        width = wcswidth(text)
+        rows = (width - 1) // cols + 1
+        # Wide cells can leave the last column of every row but the last one empty.
+        if width <= rows * (cols - 1) + 1:
+            return rows
+    return len(row_starts(cells_of(text), cols))
 
 
 def row_starts(cells: list[str], cols: int) -> list[int]:

@@ -19,12 +19,12 @@ _SGR = re.compile(r"\x1b\[[0-;]*+m")
 
 
 def encode(row: Row) -> bytes:
-    runs = row.runs()
+    text = to_ansi(row.runs()) if any(row.pens) else "".join(row.cells)
     if row.wrapped:
-        return to_ansi(runs).encode()
+        return text.encode()
     if row.fill and row.painted:
-        runs.append((STYLES[row.fill], "\x1b[K"))
-    return to_ansi(runs).encode() + NEWLINE
+        text += to_ansi([(STYLES[row.fill], "\x1b[K")])
+    return text.encode() + NEWLINE
 
 
 def decode(line: bytes, pen: int = 0) -> tuple[Row, int]:
@@ -63,18 +63,9 @@ def plain_text(data: bytes) -> str:
     return cells.without_orphan_marks(cells.shown(_unmarked(data)))
 
 
-def _text_height(text: str, cols: int) -> int:
-    if text.isascii():
-        return (len(text) - 1) // cols + 1 or 1
-    # No character is wider than the mean of its length in bytes and one.
-    if len(text.encode()) + len(text) <= 2 * cols:
-        return 1
-    return len(cells.row_starts(cells.cells_of(text), cols))
-
-
 def height(line: bytes, cols: int) -> int:
     """How many rows `line` takes."""
-    return 1 if len(line) <= cols else _text_height(_unmarked(line), cols)
+    return 1 if len(line) <= cols else cells.height(_unmarked(line), cols)
 
 
 def split(data: bytes) -> list[bytes]:
@@ -91,4 +82,4 @@ def count_rows(data: bytes, cols: int) -> int:
     longest = cols + len(NEWLINE)
     long = b"".join([line for line in lines[:-1] if len(line) > longest] + lines[-1:])
     texts = _unmarked(long).split("\r\n")
-    return len(lines) + sum([_text_height(text, cols) - 1 for text in texts])
+    return len(lines) + sum([cells.height(text, cols) - 1 for text in texts])

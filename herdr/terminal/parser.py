@@ -153,6 +153,9 @@ def run(device: Device, steps: list[Step]) -> None:
             elif kind == NEW_LINE and y < bottom:
                 y += 1
                 x = 0
+            elif kind == NEW_LINE and y == bottom:
+                device.scroll_one(top, bottom, pen)
+                x = 0
             elif kind == ERASE_LINE and x < cols:
                 row = grid[y]
                 if a or not x:

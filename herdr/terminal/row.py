@@ -30,9 +30,11 @@ class Row:
 
     def write(self, x: int, cells: Sequence[str], pen: int) -> None:
         end = x + len(cells)
-        self._pad(x)
-        self._cut(x)
-        self._cut(end)
+        if x >= len(self.cells):
+            self._pad(x)
+        else:
+            self._cut(x)
+            self._cut(end)
         self.cells[x:end] = cells
         self.pens[x:end] = [pen] * len(cells)
         self.drawn = None

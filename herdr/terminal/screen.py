@@ -182,7 +182,7 @@ class Screen(pyte.Screen):
     def tab(self) -> None:
         if self.cursor.x < self.columns:
             super().tab()
-            self.ensure_hbounds()
+            self.cursor.x = min(self.cursor.x, self.columns - 1)
 
     def tab_forward(self, count: int = 0) -> None:
         if self.cursor.x < self.columns:
@@ -227,11 +227,14 @@ class Screen(pyte.Screen):
     def index(self) -> None:
         top, bottom = self.region
         if self.cursor.y == bottom:
-            self._retire(self.grid.pop(top), top)
-            self.grid.insert(bottom, Row(self.pen & BACKGROUND))
+            self.scroll_one(top, bottom, self.pen)
         elif self.cursor.y < self.lines - 1:
             self.cursor.y += 1
         self._leave_edge()
+
+    def scroll_one(self, top: int, bottom: int, pen: int) -> None:
+        self._retire(self.grid.pop(top), top)
+        self.grid.insert(bottom, Row(pen & BACKGROUND))
 
     def next_line(self) -> None:
         self.cursor.x = 0

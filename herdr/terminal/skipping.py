@@ -11,6 +11,9 @@ from herdr.terminal.device import Device
 from herdr.terminal.parser import Parser
 from herdr.terminal.pen import SGR_PARAMETERS
 
+LONGEST_MEAN_LINE = 1024
+"""Keeps the last screenful, which is emulated in one go, from holding up other panes."""
+
 _NOT_CONTROLS = bytes(byte for byte in range(256) if byte == 0x1B or 0x20 <= byte != 0x7F)
 _OTHER_SEQUENCE = re.compile(rf"\x1b(?!\[{SGR_PARAMETERS}m)".encode())
 _SGR_START = re.compile(rf"\x1b(?:\[{SGR_PARAMETERS})?".encode())
@@ -27,8 +30,9 @@ def log_length(data: bytes) -> int:
         end -= 1
     if end < len(data) and not data[end - 1 : end].isascii():
         return 0  # What is cut off may be what shows this character to be broken.
+    lines = data.count(b"\r\n")
     controls = len(data.translate(None, _NOT_CONTROLS)) - (data[end:] == b"\r")
-    return end if controls == 2 * data.count(b"\r\n") else 0
+    return end if controls == 2 * lines and end <= lines * LONGEST_MEAN_LINE else 0
 
 
 def feed_log(parser: Parser, device: Device, log: bytes) -> None:

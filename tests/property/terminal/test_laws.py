@@ -3,14 +3,25 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from herdr.terminal import cells
 from herdr.terminal.emulator import Terminal
 from tests.property.terminal.laws import LAWS
+from tests.property.terminal.streams import CLUSTERS, WORDS
 
 
 @pytest.mark.parametrize("law", LAWS)
 @given(rng=st.randoms(use_true_random=False))
 def test_law(law, rng):
     law(rng)
+
+
+@given(
+    st.lists(st.characters(codec="utf-8", min_codepoint=0xA0) | st.sampled_from(WORDS + CLUSTERS)),
+    st.integers(2, 12),
+)
+def test_counting_rows_agrees_with_laying_them_out(pieces, cols):
+    text = "".join(pieces)
+    assert cells.height(text, cols) == len(cells.row_starts(cells.cells_of(text), cols))
 
 
 counts = st.sampled_from(["", "0", "1", "2", "3", "7", "40"])
