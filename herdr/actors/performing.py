@@ -7,8 +7,9 @@ from herdr.actors.pane_files import PaneSecrets
 from herdr.actors.runtime import Runtime
 from herdr.actors.spawning import spawn
 from herdr.actors.store import Commit, now_ms
-from herdr.model import Command, Pane, Refused, Session, geometry
+from herdr.model import Command, Refused, Session
 from herdr.model.deciding import NewPane, draft_of
+from herdr.model.temporary import terminal_size
 
 
 async def perform(runtime: Runtime, command: Command, cause: str, key: str | None) -> Commit:
@@ -37,24 +38,19 @@ def _outcome(runtime: Runtime, command: Command) -> Session:
     return draft_of(runtime.store.newest, command, now_ms()).state
 
 
-def _pane(state: Session, new: NewPane) -> Pane:
-    return state.panes[state.pane_of_terminal[new.terminal]]
-
-
 def _ids(state: Session, new_panes: list[NewPane]) -> list[tuple[str, str]]:
-    return [(_pane(state, new).id, _pane(state, new).tab) for new in new_panes]
+    panes = (state.terminal_pane(new.terminal) for new in new_panes)
+    return [(pane.id, pane.tab) for pane in panes if pane is not None]
 
 
 async def _start(
     runtime: Runtime, command: Command, new_panes: list[NewPane], planned: Session
 ) -> None:
     for new in new_panes:
-        pane = _pane(planned, new)
+        pane = planned.terminal_pane(new.terminal)
         try:
-            await spawn(
-                runtime, new, pane, geometry.terminal_sizes(planned.tabs[pane.tab])[pane.id]
-            )
-            if new.env:
+            await spawn(runtime, new, pane, terminal_size(planned, pane))
+            if new.env and pane is not None and not pane.purpose.overlay:
                 secrets = PaneSecrets(env=new.env)
                 await trio.to_thread.run_sync(runtime.pane_files.write, new.terminal, secrets)
         except (SpawnFailed, OSError) as error:

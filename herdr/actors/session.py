@@ -1,5 +1,6 @@
 """The session actor. It keeps one actor for each workspace and pane that the journal has."""
 
+import contextlib
 import logging
 
 import trio
@@ -13,11 +14,12 @@ from herdr.actors.runtime import Runtime
 from herdr.actors.spawning import spawn
 from herdr.actors.store import Commit, now_ms
 from herdr.actors.workspace import WorkspaceActor
-from herdr.events import ids, metadata, panes, tabs, workspaces
+from herdr.events import ids, metadata, panes, tabs, temporary, workspaces
 from herdr.model import Change, Command, Pane, Refused, Tab, geometry
 from herdr.model.deciding import NewPane
 from herdr.model.metadata import ExpireMetadata, next_expiry
 from herdr.model.properties import RecordRestore
+from herdr.model.temporary import DropTemporary, terminal_size
 from herdr.protocol import stream
 
 log = logging.getLogger(__name__)
@@ -62,8 +64,9 @@ class SessionActor(Actor):
     async def reconcile(self) -> None:
         """Make what runs agree with the journal, after a crash of the server or a cold start."""
         runtime, state = self._runtime, self._runtime.store.committed
+        wanted = set(state.terminals)
         for terminal, held in list(runtime.keeper.held.items()):
-            if terminal in state.pane_of_terminal:
+            if terminal in wanted:
                 self.adopt(held, newborn=False)
             else:
                 runtime.keeper.release(terminal)
@@ -71,8 +74,11 @@ class SessionActor(Actor):
             self._open_workspace(workspace)
         for tab in state.tabs.values():
             self._fit(tab)
+        self._fit_popup()
+        with contextlib.suppress(Refused):
+            await runtime.store.execute(DropTemporary(frozenset(runtime.panes))).done()
         async with trio.open_nursery() as nursery:
-            for pane in state.panes_in():
+            for pane in runtime.store.committed.panes_in():
                 if pane.terminal not in runtime.panes:
                     nursery.start_soon(self.restore, pane)
 
@@ -134,6 +140,11 @@ class SessionActor(Actor):
             if actor := self._runtime.panes.get(state.panes[pane].terminal):
                 actor.screen.give_room(*size, tab.stage.chrome.scrollbars)
 
+    def _fit_popup(self) -> None:
+        state = self._runtime.store.committed
+        if state.popup and (actor := self._runtime.panes.get(state.popup.terminal)):
+            actor.screen.give_room(*terminal_size(state, None), False)
+
     def _on_change(self, change: Change) -> None:
         before, after = change.before, change.after
         laid_out, touched = set(), set()
@@ -143,11 +154,15 @@ class SessionActor(Actor):
                     self._open_workspace(workspace)
                 case workspaces.WorkspaceClosed(workspace):
                     self._workspaces.pop(workspace).close()
-                case panes.PaneOpened(terminal=terminal):
+                case panes.PaneOpened(terminal=terminal) | temporary.PopupOpened(
+                    temporary.Popup(terminal)
+                ):
                     if held := self._runtime.keeper.held.get(terminal):
                         self.adopt(held, newborn=True)
                 case panes.PaneClosed(pane):
                     self.dismiss(before.panes[pane].terminal)
+                case temporary.PopupClosed(terminal):
+                    self.dismiss(terminal)
                 case tabs.LayoutChanged(tab):
                     laid_out.add(tab)
                 case (
@@ -162,6 +177,7 @@ class SessionActor(Actor):
                 touched.add(ids.workspace_of(event.tab))
         for tab in laid_out & after.tabs.keys():
             self._fit(after.tabs[tab])
+        self._fit_popup()
         for workspace in touched & before.workspaces.keys() & after.workspaces.keys():
             was, now = (each.root_pane(each.workspaces[workspace]).cwd for each in (before, after))
             actor = self._workspaces[workspace]

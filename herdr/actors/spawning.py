@@ -42,7 +42,16 @@ OUTER_VARIABLES = frozenset(
         "HERDR_STARTUP_CWD",
     ]
 )
-OUTER_PREFIXES = ("ALACRITTY_", "GHOSTTY_", "ITERM_", "KITTY_", "KONSOLE_", "WEZTERM_", "ZELLIJ")
+OUTER_PREFIXES = (
+    "HERDR_PLUGIN_",
+    "ALACRITTY_",
+    "GHOSTTY_",
+    "ITERM_",
+    "KITTY_",
+    "KONSOLE_",
+    "WEZTERM_",
+    "ZELLIJ",
+)
 
 
 def session_environment(runtime: Runtime, extra: Mapping[str, str]) -> dict[str, str]:

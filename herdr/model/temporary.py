@@ -13,12 +13,13 @@ from herdr.events.temporary import (
     PopupSize,
     Purpose,
 )
+from herdr.model import geometry
 from herdr.model.applying import applies
 from herdr.model.closing import close_pane
 from herdr.model.deciding import Command, Draft, NewPane
 from herdr.model.opening import OpenTab, SplitPane
 from herdr.model.refusal import Refused
-from herdr.model.state import Session
+from herdr.model.state import Pane, Session
 
 SMALLEST_POPUP = Rect(0, 0, 6, 4)
 
@@ -78,15 +79,17 @@ class OpenForPurpose(Command, frozen=True):
 
 
 class DropTemporary(Command, frozen=True):
-    """After a cold restart their commands are gone, and a shell in their place is of no use."""
+    """Close those whose command is no longer `running`: a fresh shell in its place is no use."""
 
     essential: ClassVar[bool] = True
 
+    running: frozenset[str]
+
     def decide(self, draft: Draft) -> None:
-        if draft.state.popup is not None:
+        if draft.state.popup and draft.state.popup.terminal not in self.running:
             ClosePopup().decide(draft)
         for pane in list(draft.state.panes_in()):
-            if pane.purpose.overlay:
+            if pane.purpose.overlay and pane.terminal not in self.running:
                 close_pane(draft, pane.id)
 
 
@@ -98,6 +101,14 @@ def popup_rect(state: Session) -> Rect:
     height = _cells(state.popup.height, area.height, SMALLEST_POPUP.height)
     x, y = max(0, area.width - width) // 2, max(0, area.height - height) // 2
     return Rect(area.x + x, area.y + y, width, height)
+
+
+def terminal_size(state: Session, pane: Pane | None) -> tuple[int, int]:
+    """The columns and rows of a pane's terminal; with no pane, of the popup's."""
+    if pane is not None:
+        return geometry.terminal_sizes(state.tabs[pane.tab])[pane.id]
+    outer = popup_rect(state)
+    return outer.width - 2, outer.height - 2
 
 
 def _cells(size: PopupSize | None, available: int, least: int) -> int:

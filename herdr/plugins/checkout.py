@@ -15,7 +15,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from herdr.host.files import make_private_directory
-from herdr.plugins.environment import outside_environment
 from herdr.plugins.manifest import read_manifest, runs_here
 from herdr.plugins.places import checkout_dir, checkouts_dir
 from herdr.plugins.sources import location, repository_url
@@ -104,7 +103,8 @@ def _git(directory: Path, *arguments: str) -> str:
 
 
 def _build(command: list[str], root: str) -> None:
-    env = outside_environment()
+    # A build must not act on the session that the install happens to be typed in.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("HERDR_")}
     try:
         subprocess.run(command, cwd=root, env=env, stdin=subprocess.DEVNULL, stdout=2, check=True)
     except OSError as error:

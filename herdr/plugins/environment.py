@@ -2,36 +2,15 @@
 
 import os
 
-from herdr.host.paths import bin_path
 from herdr.model import Session
 from herdr.plugins.places import plugin_config_dir, plugin_state_dir
 from herdr.protocol.plugin_shapes import PluginContext, PluginInfo
 from herdr.protocol.registry import Shape
 from herdr.protocol.wire import encode_line
 
-_OF_A_SESSION = (
-    "HERDR_PLUGIN_",
-    "HERDR_ENV",
-    "HERDR_SESSION",
-    "HERDR_SOCKET_PATH",
-    "HERDR_CLIENT_SOCKET_PATH",
-    "HERDR_BIN_PATH",
-    "HERDR_WORKSPACE_ID",
-    "HERDR_TAB_ID",
-    "HERDR_PANE_ID",
-)
 
-
-def outside_environment() -> dict[str, str]:
-    """Our environment, without what it says about the session or plugin that started us."""
-    return {name: value for name, value in os.environ.items() if not name.startswith(_OF_A_SESSION)}
-
-
-def plugin_variables(plugin: PluginInfo, context: PluginContext, socket: str) -> dict[str, str]:
+def plugin_variables(plugin: PluginInfo, context: PluginContext) -> dict[str, str]:
     variables = {
-        "HERDR_ENV": "1",
-        "HERDR_SOCKET_PATH": socket,
-        "HERDR_BIN_PATH": bin_path(),
         "HERDR_WORKSPACE_ID": context.workspace_id,
         "HERDR_TAB_ID": context.tab_id,
         "HERDR_PANE_ID": context.focused_pane_id,
@@ -56,14 +35,14 @@ def argv_of(plugin: PluginInfo, command: list[str]) -> list[str]:
     return [program, *command[1:]]
 
 
-def context_of(state: Session, subject: str | None) -> PluginContext:
+def context_of(state: Session, subject: str | None, invocation_source: str) -> PluginContext:
     """`subject` is a workspace, tab or pane; the focus within it supplies the rest."""
     if subject in state.workspaces:
         subject = state.workspaces[subject].active_tab
     if subject in state.tabs:
         subject = state.tabs[subject].focused
     if subject not in state.panes:
-        return PluginContext()
+        return PluginContext(invocation_source=invocation_source)
     pane = state.panes[subject]
     workspace = state.workspaces[pane.workspace]
     return PluginContext(
@@ -77,4 +56,5 @@ def context_of(state: Session, subject: str | None) -> PluginContext:
         focused_pane_cwd=pane.cwd,
         focused_pane_agent=pane.agent.label,
         focused_pane_status=pane.agent.status,
+        invocation_source=invocation_source,
     )

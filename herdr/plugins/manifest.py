@@ -62,6 +62,12 @@ def runs_here(plugin: PluginInfo, item: PluginCommand | PluginLinkHandler) -> bo
     return THIS_PLATFORM in (item.platforms or plugin.platforms or [THIS_PLATFORM])
 
 
+def check_platform(plugin: PluginInfo, item: PluginAction | PluginPane) -> None:
+    if not runs_here(plugin, item):
+        name = f"{plugin.plugin_id}.{item.id}"
+        raise Refused("platform_unsupported", f"{name} is not declared for {THIS_PLATFORM}")
+
+
 def read_manifest(path: Path) -> PluginInfo:
     """The enabled, local plugin at `path`, a directory or a manifest. Raises Refused."""
     try:

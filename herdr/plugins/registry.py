@@ -16,10 +16,15 @@ from herdr.host.paths import config_dir
 from herdr.model import Refused
 from herdr.plugins.manifest import read_manifest
 from herdr.plugins.places import create_user_dirs
+from herdr.protocol.methods import plugins as api
 from herdr.protocol.plugin_shapes import PluginInfo, PluginSource
+from herdr.protocol.registry import Result
 
 _UNAVAILABLE = "manifest unavailable: "
 
+RegistryRequest = (
+    api.PluginList | api.PluginLink | api.PluginUnlink | api.PluginEnable | api.PluginDisable
+)
 Entries = dict[str, dict[str, Any]]
 
 
@@ -55,6 +60,21 @@ class Registry:
             plugins = [_refreshed(plugin) for plugin in cached]
             self._cache = (stamps, plugins)
         return plugins
+
+    def answer(self, request: RegistryRequest) -> Result:
+        """The same for the server and for a CLI that has none."""
+        match request:
+            case api.PluginList(plugin_id):
+                listed = [each for each in self.plugins() if plugin_id in (None, each.plugin_id)]
+                return api.PluginListResult(listed, self.problem)
+            case api.PluginLink(path, enabled, source):
+                return api.PluginLinkedResult(self.link(Path(path).expanduser(), enabled, source))
+            case api.PluginUnlink(plugin_id):
+                return api.PluginUnlinkedResult(plugin_id, self.unlink(plugin_id))
+            case api.PluginEnable(plugin_id):
+                return api.PluginEnabledResult(self.set_enabled(plugin_id, True))
+            case api.PluginDisable(plugin_id):
+                return api.PluginDisabledResult(self.set_enabled(plugin_id, False))
 
     def link(self, path: Path, enabled: bool, source: PluginSource | None = None) -> PluginInfo:
         plugin = replace(read_manifest(path), enabled=enabled, source=source or PluginSource())

@@ -12,7 +12,7 @@ import trio
 from msgspec.structs import replace
 
 from herdr.model import Refused
-from herdr.plugins.environment import argv_of, outside_environment, plugin_variables
+from herdr.plugins.environment import argv_of, plugin_variables
 from herdr.plugins.places import create_user_dirs
 from herdr.protocol.plugin_shapes import PluginContext, PluginInfo, PluginLog
 
@@ -54,9 +54,9 @@ class Run:
 class Runner:
     """Commands end with the nursery. Logs are per plugin, so a busy one cannot flush the rest."""
 
-    def __init__(self, nursery: trio.Nursery, socket: str) -> None:
+    def __init__(self, nursery: trio.Nursery, environment: dict[str, str]) -> None:
         self._nursery = nursery
-        self._socket = socket
+        self._environment = environment
         self._numbers = itertools.count(1)
         self._runs: dict[str, deque[Run]] = defaultdict(lambda: deque(maxlen=LOGS_PER_PLUGIN))
 
@@ -77,7 +77,7 @@ class Runner:
     ) -> Run:
         """Returns at once. A command that cannot start is logged as failed."""
         own = {"ACTION_ID": action_id, "EVENT": event, "EVENT_JSON": event_json}
-        env = outside_environment() | plugin_variables(plugin, context, self._socket)
+        env = self._environment | plugin_variables(plugin, context)
         env |= {f"HERDR_PLUGIN_{name}": value for name, value in own.items() if value}
         run = self._log(plugin.plugin_id, command, action_id, event)
         self._nursery.start_soon(self._run, run, plugin, argv_of(plugin, command), env)

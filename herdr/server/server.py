@@ -17,6 +17,7 @@ from herdr.model import Refused, Session
 from herdr.protocol import stream
 from herdr.server.audience import Audience
 from herdr.server.new_panes import plan_workspace
+from herdr.server.plugin_host import PluginHost
 from herdr.views.describe import NOT_LIVE, Describer, Live
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ class Server:
         self.runtime = Runtime(store, keeper, loaded.config, nursery)
         self.session = SessionActor(self.runtime)
         self.audience = Audience(self.runtime, self.session)
+        self.plugins = PluginHost(self.runtime)
         self.keys_in_flight: dict[str, trio.Event] = {}
         self.stopping = False
         self.finished = trio.Event()

@@ -41,6 +41,20 @@ class Status:
     def available(self) -> bool:
         return self.state != "not installed" or shutil.which(self.target.command) is not None
 
+    @property
+    def is_stale(self) -> bool:
+        return self.state in ("outdated", "needs repair")
+
+    def record(self) -> dict[str, object]:
+        """As `integration.list` gives it, where a broken install counts as outdated."""
+        return {
+            "target": self.target.api_name,
+            "label": self.target.name,
+            "command": self.target.command,
+            "available": self.available,
+            "state": "outdated" if self.is_stale else self.state.replace(" ", "_"),
+        }
+
     def __str__(self) -> str:
         version = "legacy" if self.version is None else f"v{self.version}"
         if self.state == "outdated":

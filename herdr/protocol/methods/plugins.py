@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from herdr.events.tabs import SplitDirection
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import Count, Env, PaneId, TakeFocus, about
 from herdr.protocol.methods.temporary import Height, Width
 from herdr.protocol.plugin_shapes import (
@@ -34,7 +35,10 @@ class PluginLink(Params[PluginLinkedResult], frozen=True):
 
 
 class PluginListResult(Result, frozen=True, tag="plugin_list"):
+    """`warning` says why the registry could not be read."""
+
     plugins: list[PluginInfo]
+    warning: str | None = None
 
 
 @method("plugin.list", "read")
@@ -82,6 +86,7 @@ class PluginActionListResult(Result, frozen=True, tag="plugin_action_list"):
     actions: list[PluginActionInfo]
 
 
+@command("plugin action list", request_id="cli:plugin")
 @method("plugin.action.list", "read")
 class PluginActionList(Params[PluginActionListResult], frozen=True):
     """List the plugins' actions."""
@@ -108,6 +113,11 @@ class PluginLogListResult(Result, frozen=True, tag="plugin_log_list"):
     logs: list[PluginLog]
 
 
+@command(
+    "plugin log list",
+    aliases=("plugin log", "plugin logs", "plugin logs list"),
+    request_id="cli:plugin",
+)
 @method("plugin.log.list", "read")
 class PluginLogList(Params[PluginLogListResult], frozen=True):
     """List the plugins' latest commands with their output, oldest first."""
@@ -141,6 +151,7 @@ class PluginPaneFocusedResult(Result, frozen=True, tag="plugin_pane_focused"):
     plugin_pane: PluginPaneInfo
 
 
+@command("plugin pane focus", "pane_id", request_id="cli:plugin")
 @method("plugin.pane.focus", "change")
 class PluginPaneFocus(Params[PluginPaneFocusedResult], frozen=True):
     """Focus a pane that a plugin opened."""
@@ -152,6 +163,7 @@ class PluginPaneClosedResult(Result, frozen=True, tag="plugin_pane_closed"):
     pane_id: str
 
 
+@command("plugin pane close", "pane_id", request_id="cli:plugin")
 @method("plugin.pane.close", "change")
 class PluginPaneClose(Params[PluginPaneClosedResult], frozen=True):
     """Close a pane that a plugin opened."""
