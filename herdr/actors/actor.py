@@ -96,8 +96,9 @@ class Actor:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self.live)
-                async for self._current in self._inbox:
-                    await self._answer(self._current)
+                async for letter in self._inbox:
+                    self._current = letter
+                    await self._answer(letter)
                     self._current = None
         except Exception:
             if self._current is not None:

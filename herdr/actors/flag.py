@@ -23,7 +23,10 @@ class Flag:
 
     async def wait(self) -> None:
         """Lowers the flag."""
-        await (trio.lowlevel.checkpoint() if self.raised else self._waiters.park())
+        if self.raised:
+            await trio.lowlevel.checkpoint()
+        else:
+            await self._waiters.park()
         self.raised = False
 
 

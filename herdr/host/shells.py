@@ -1,5 +1,6 @@
 """Shells: which one to start, and whether a terminal is ready for a command."""
 
+import itertools
 import os
 import sys
 import termios
@@ -40,7 +41,7 @@ def is_canonical(master_fd: int) -> bool:
 
 def is_interactive(argv: Sequence[str]) -> bool:
     """Whether a shell's arguments are only options: no script, and no command to run."""
-    words = zip(argv, argv[1:], strict=False)
+    words = itertools.pairwise(argv)
     return all(
         word.startswith("-") or before in ("--rcfile", "--init-file") for before, word in words
     )

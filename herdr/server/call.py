@@ -71,7 +71,7 @@ class Call:
         return await self.change_after(ready)
 
     async def change_after(self, prepare: Callable[[], Awaitable[Command]]) -> Change:
-        """As `change`, for a command that takes look-ups or effects to make. A repeat skips them."""
+        """As `change`, if the command takes look-ups or effects to make. A repeat skips them."""
         key = self.request.idempotency_key
         if key is None:
             return await self.server.session.change(await prepare(), self.cause)

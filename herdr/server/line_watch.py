@@ -34,7 +34,7 @@ class LineWatch:
         return (self.screen.terminal.revision, self.screen.offset) != self._seen
 
     async def next_lines(self) -> list[str]:
-        """After new output: the lines from where the cursor last was. Refuses if the pane closes."""
+        """After new output, the lines from where the cursor was. Refuses if the pane closes."""
         self.follower.revision = self._seen[0]
         self.follower.advanced.set()
         while not self.has_news:

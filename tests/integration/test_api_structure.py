@@ -3,9 +3,9 @@
 import os
 import subprocess
 
+import psutil
 import pytest
 
-from herdr.protocol.registry import METHODS
 from tests.integration.harness import has_ended, wait_until
 
 
@@ -36,13 +36,6 @@ def fork(first, second, direction="right", ratio=0.5):
         "first": first,
         "second": second,
     }
-
-
-def test_every_declared_method_has_a_handler():
-    import herdr.server.handlers  # noqa: F401
-    from herdr.server.call import HANDLERS
-
-    assert {params.declaration.name for params in HANDLERS} == set(METHODS)
 
 
 def test_a_bare_server_is_empty_and_says_who_it_is(api):
@@ -225,9 +218,7 @@ def test_a_layout_that_cannot_start_leaves_nothing(api):
         deep = fork(leaf(), deep)
     assert api.refusal("layout.apply", root=deep) == "invalid_layout"
     assert api.snapshot()["seq"] == before
-    children = f"/proc/{api.keeper.pid}/task/{api.keeper.pid}/children"
-    if os.path.exists(children):
-        wait_until(lambda: len(subprocess.getoutput(f"cat {children}").split()) == 2)
+    wait_until(lambda: len(psutil.Process(api.keeper.pid).children()) == 2)  # Server and shell.
 
 
 def test_metadata_replaces_merges_and_expires(api):

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: run test check generate bench chaos fuzz test-agents
+
+# Open the UI.
+run: $(READY)
+	$(BIN)/herdr
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrite what derives from the declarations: the CLI's table and the reference pages.
+generate: $(READY)
+	$(BIN)/python -m herdr.cli.generate
+	$(BIN)/python -m scripts.api_reference
+	$(BIN)/python -m scripts.config_docs
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+chaos: $(READY)
+	$(BIN)/python -m tests.integration.chaos $(ARGS)
+
+fuzz: $(READY)
+	$(BIN)/python -m tests.property.terminal.fuzz $(ARGS)
+
+# Install the pinned agent CLIs into .tools/ and drive them against the mock model, offline.
+test-agents: $(READY)
+	tests/real_agents/install.sh
+	$(BIN)/pytest tests/real_agents
+
+$(READY): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "herdr needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
