@@ -79,6 +79,13 @@ class Input(Message, frozen=True):
     event: Key | Mouse | Paste | Verbatim
 
 
+class PasteImage(Message, frozen=True):
+    """Save a picture on the server's machine, and paste its path."""
+
+    terminal: str
+    png: bytes
+
+
 class ScrollBy(Message, frozen=True):
     """Scroll the pane's view, which all clients share. Positive is up, into history."""
 
@@ -121,6 +128,7 @@ ClientMessage = (
     | Watch
     | Drawn
     | Input
+    | PasteImage
     | ScrollBy
     | Peek
     | HostReports

@@ -50,21 +50,26 @@ def _absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
+def directory_of(runtime: Runtime, pane: Pane) -> str:
+    """Where the program in front in that pane is working."""
+    actor = runtime.panes.get(pane.terminal)
+    in_front = actor.foreground_cwd() if actor else None
+    # The recorded path keeps the links that the user went through.
+    return _first_directory(None if in_front == os.path.realpath(pane.cwd) else in_front, pane.cwd)
+
+
 def _default_directory(runtime: Runtime, source: Pane | None) -> str:
-    candidates: list[str | None] = []
     match runtime.config.terminal.new_cwd:
         case "follow" | "" if source is not None:
-            actor = runtime.panes.get(source.terminal)
-            in_front = actor.foreground_cwd() if actor else None
-            # The recorded path keeps the links that the user went through.
-            if in_front != os.path.realpath(source.cwd):
-                candidates.append(in_front)
-            candidates.append(source.cwd)
+            return directory_of(runtime, source)
         case "follow" | "" | "home":
-            pass
+            return _first_directory()
         case "current":
-            candidates.append(os.curdir)
+            return _first_directory(os.curdir)
         case path:
-            candidates.append(os.path.expanduser(path))
-    candidates += [os.path.expanduser("~"), "/"]
-    return os.path.abspath(next(path for path in candidates if path and os.path.isdir(path)))
+            return _first_directory(os.path.expanduser(path))
+
+
+def _first_directory(*candidates: str | None) -> str:
+    paths = *candidates, os.path.expanduser("~"), "/"
+    return os.path.abspath(next(path for path in paths if path and os.path.isdir(path)))

@@ -18,7 +18,9 @@ from herdr.server.audience import Viewer
 from herdr.server.call import answer
 from herdr.server.frames import FrameSource, frame_of
 from herdr.server.listening import send_all
+from herdr.server.pasted_images import save_image
 from herdr.server.server import Server
+from herdr.terminal.keys import Paste
 from herdr.terminal.mouse import Mouse
 
 HELLO_SECONDS = 10.0
@@ -97,6 +99,9 @@ class _View:
                     self._frames.hurry()
                 if viewer.goodbye is None:
                     view_input.deliver(self._runtime, self._pane(terminal), event)
+            case stream.PasteImage(terminal, png):
+                path = await trio.to_thread.run_sync(save_image, self._runtime.paths, png)
+                view_input.deliver(self._runtime, self._pane(terminal), Paste(path))
             case stream.Drawn():
                 self._frames.confirm()
             case stream.Request(line):

@@ -47,7 +47,7 @@ def local(paths: SessionPaths) -> Connect:
                 at_socket_path(paths.client_socket, plain.connect)
             except OSError as error:
                 raise Disconnected(f"the session is not running ({error.strerror})") from None
-            return trio.SocketStream(trio.socket.from_stdlib_socket(plain))
+            return trio.SocketStream(trio.socket.from_stdlib_socket(plain.dup()))
 
     return connect
 

@@ -12,6 +12,7 @@ import trio
 from herdr.terminal.decoder import ESCAPE_TIMEOUT, InputDecoder, InputEvent
 
 STDIN, STDOUT = 0, 1
+ALL_MOTION, _CLICKS_AND_DRAGS = 1003, 1002
 _FALLBACK_SIZE = (80, 24)
 # The alternate screen, paste brackets, focus reports and colour scheme reports.
 _MODES = (1049, 2004, 1004, 2031)
@@ -70,8 +71,12 @@ class Tty:
     def ask_colours(self) -> None:
         self.write(_COLOUR_QUERIES)
 
-    def track_mouse(self, mode: int) -> None:
-        """Ask for no reports (0), clicks and drags (1002), or all motion too (1003)."""
+    def track_mouse(self, wanted: int, capture: bool) -> None:
+        """Ask for what a program has `wanted`, and with `capture` for clicks and drags at least.
+
+        Plain motion (1003) wakes us for every cell, so it is on only while something uses it.
+        """
+        mode = max(wanted, _CLICKS_AND_DRAGS) if wanted or capture else 0
         if mode != self._mouse_tracking:
             self._mouse_tracking = mode
             self.write(_MOUSE_OFF + (f"\x1b[?1000h\x1b[?{mode}h\x1b[?1006h" if mode else ""))

@@ -1,0 +1,1 @@
+"""Dialogs: one at a time, over everything else, with the keys and the mouse."""

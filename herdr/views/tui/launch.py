@@ -1,0 +1,60 @@
+"""Starting the interface."""
+
+import gc
+import os
+from functools import partial
+
+import trio
+
+from herdr.protocol import stream
+from herdr.views.link import Connect, Link
+from herdr.views.tui import actions
+from herdr.views.tui.dialogs.settings import Onboarding
+from herdr.views.tui.inbox import Inbox
+from herdr.views.tui.input import Input
+from herdr.views.tui.lifetime import run_on_terminal, watch_signals
+from herdr.views.tui.preferences import Preferences, Remote
+from herdr.views.tui.renderer import Renderer
+from herdr.views.tui.tty import Tty
+from herdr.views.tui.ui import Ui
+
+__all__ = ["Remote", "run_ui"]
+
+
+def run_ui(connect: Connect, remote: Remote | None = None) -> int:
+    """Show the session until the user detaches or it ends. Returns the exit code."""
+    # Collections then skip the imported modules, which would make one last a whole frame.
+    gc.freeze()
+    return run_on_terminal(partial(_main, connect, remote))
+
+
+async def _main(connect: Connect, remote: Remote | None) -> None:
+    link, tty = Link(connect, "ui", None if remote else _directory()), Tty()
+    ready = trio.Event()
+
+    def take(message: stream.ServerMessage) -> None:
+        inbox.take(message)
+        if ui.preferences.loaded and ui.view.here:
+            ready.set()
+
+    async with trio.open_nursery() as nursery:
+        ui = Ui(link, tty, Preferences(remote), nursery, actions.perform)
+        renderer = Renderer(ui)
+        inbox = Inbox(ui, renderer)
+        await nursery.start(watch_signals, partial(ui.refresh, "screen"))
+        nursery.start_soon(link.run, take, inbox.lull)
+        # Until then the terminal stays as it was, for ssh to ask its questions in.
+        await ready.wait()
+        ui.furniture.collapsed = ui.preferences.config.ui.sidebar_start_collapsed
+        if ui.preferences.config.onboarding:
+            ui.show(Onboarding(ui))
+        with tty.taken_over():
+            nursery.start_soon(Input(ui, renderer).run)
+            await renderer.run()
+
+
+def _directory() -> str | None:
+    try:
+        return os.getcwdb().decode()
+    except (OSError, UnicodeDecodeError):
+        return None

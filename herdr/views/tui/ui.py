@@ -1,0 +1,248 @@
+"""What every widget, mode and dialog shares: the session, the settings and what is on top."""
+
+import math
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import trio
+
+from herdr.config.keymap import Binding
+from herdr.events.workspaces import Sidebar
+from herdr.host import clipboard
+from herdr.model import Refused, Session, Tab
+from herdr.protocol import stream
+from herdr.protocol.methods.panes import PaneFocus
+from herdr.protocol.registry import Params, R_co
+from herdr.terminal.keys import Key
+from herdr.terminal.mouse import Mouse
+from herdr.views.link import Link
+from herdr.views.tui.live import Live
+from herdr.views.tui.preferences import Preferences
+from herdr.views.tui.selection import Mark, Selection
+from herdr.views.tui.spans import Spans
+from herdr.views.tui.tty import Tty
+from herdr.views.tui.viewpoint import Place, Viewpoint
+
+if TYPE_CHECKING:
+    from herdr.views.tui.dialogs.base import Dialog
+
+# Keys wait this long for an earlier key's effect, so that typing after a split goes to the split.
+_HOLD_SECONDS = 2
+_COPY_NOTICE_SECONDS = 2
+_TOAST_SECONDS = {"blocked": 8, "error": 8, "done": 5, "info": 3}
+
+
+class Mode:
+    """Takes the keys that would go to the pane, and says which they are in the mode bar."""
+
+    badge = ""
+    yields_to_prefix = False
+
+    def __init__(self, ui: "Ui") -> None:
+        self.ui = ui
+
+    def key(self, key: Key, here: Place) -> None:
+        raise NotImplementedError
+
+    def hints(self) -> Spans:
+        raise NotImplementedError
+
+    def status(self) -> Spans:
+        return ()
+
+    def paste(self, text: str) -> None:
+        pass
+
+    def scrolled(self) -> None:
+        """New frames have come."""
+
+    def marks(self, terminal: str) -> Iterable[Mark]:
+        return ()
+
+
+class Gesture:
+    """Has the mouse from a press until its release."""
+
+    def move(self, mouse: Mouse) -> None:
+        pass
+
+    def finish(self, mouse: Mouse) -> None:
+        pass
+
+    def scrolled(self) -> None:
+        """The text under the pointer may have moved."""
+
+
+class Toast(NamedTuple):
+    kind: Literal["blocked", "done", "info", "error"]
+    title: str
+    body: str = ""
+    pane: str | None = None
+    position: str | None = None
+
+
+@dataclass
+class Furniture:
+    """How this client has the sidebar and the tab bar just now."""
+
+    collapsed: bool = False
+    dragged: Sidebar | None = None
+    # By list: the first row on show, and the entry that was last brought into view.
+    scrolls: dict[str, int] = field(default_factory=dict)
+    revealed: dict[str, object] = field(default_factory=dict)
+
+
+class Ui:
+    def __init__(
+        self,
+        link: Link,
+        tty: Tty,
+        preferences: Preferences,
+        nursery: trio.Nursery,
+        perform: Callable[["Ui", Binding], object],
+    ) -> None:
+        self.perform = partial(perform, self)
+        self.link = link
+        self.tty = tty
+        self.preferences = preferences
+        self.live = Live()
+        self.view = Viewpoint(link.client)
+        self.furniture = Furniture()
+        self.size = tty.size
+        self.shown_tab: Tab | None = None  # as this client lays it out
+        self.host_focused = True
+
+        self.mode: Mode | None = None
+        self.dialog: Dialog | None = None
+        self.gesture: Gesture | None = None
+        self.selection: Selection | None = None
+        self.pointer = Mouse("move", "none", 0, 0)
+        self.double_click = False
+        self.toast: Toast | None = None
+        self.copy_notice: str | None = None
+        self.notified_pane: str | None = None
+
+        self.stale: Literal["nothing", "panes", "canvas", "widgets", "screen"] = "screen"
+        self.stale_at = math.inf
+        self.needs_drawing = trio.Event()
+        self._nursery = nursery
+        self._awaited: set[trio.Event] = set()
+        self._timers: dict[str, trio.CancelScope] = {}
+
+    @property
+    def state(self) -> Session:
+        return self.link.state
+
+    @property
+    def narrow(self) -> bool:
+        return self.size[0] <= self.preferences.config.ui.mobile_width_threshold
+
+    def refresh(self, what: Literal["panes", "canvas", "widgets", "screen"] = "widgets") -> None:
+        """Draw again: changed rows of panes, invalidated widgets, all widgets, or every cell."""
+        self.stale = max(self.stale, what, key=_STALENESS.index)
+        self.needs_drawing.set()
+
+    def refresh_in(self, seconds: float) -> None:
+        """For a widget that is being built and shows the time."""
+        self.stale_at = min(self.stale_at, trio.current_time() + seconds)
+
+    def run(self, action: str) -> None:
+        """Do what the action's key does."""
+        self.perform(Binding(action))
+
+    def enter(self, mode: Mode | None) -> None:
+        self.mode = mode
+        self.refresh()
+
+    def show(self, dialog: "Dialog | None") -> None:
+        self.dialog = dialog
+        self.refresh()
+
+    def quit(self) -> None:
+        self._nursery.cancel_scope.cancel()
+
+    def spawn(self, task: Callable[..., Awaitable[object]], *arguments: object) -> None:
+        self._nursery.start_soon(task, *arguments)
+
+    def after(self, name: str, seconds: float, then: Callable[[], object]) -> None:
+        """Call `then` later, in place of whatever was waiting under this name."""
+
+        async def wait() -> None:
+            with scope:
+                await trio.sleep(seconds)
+                del self._timers[name]
+                then()
+
+        if name in self._timers:
+            self._timers[name].cancel()
+        scope = self._timers[name] = trio.CancelScope()
+        self.spawn(wait)
+
+    def request(
+        self,
+        params: Params[R_co],
+        then: Callable[[R_co], object] | None = None,
+        otherwise: Callable[[Refused], object] | None = None,
+        hold_input: bool = True,
+    ) -> None:
+        """Call a method. A refusal becomes a toast, unless `otherwise` takes it."""
+
+        def on_answer(answer: Any) -> None:
+            answered.set()
+            self._awaited.discard(answered)
+            if isinstance(answer, Refused):
+                (otherwise or self.complain)(answer)
+            elif then:
+                then(answer)
+
+        answered = trio.Event()
+        if hold_input:
+            self._awaited.add(answered)
+        self.link.request(params, on_answer)
+
+    async def settled(self) -> None:
+        """Wait until earlier input has had its effect. No checkpoint if it has."""
+        while self._awaited:
+            with trio.move_on_after(_HOLD_SECONDS) as patience:
+                await next(iter(self._awaited)).wait()
+            if patience.cancelled_caught:
+                self._awaited.clear()
+
+    def focus(self, pane: str) -> None:
+        """Go there at once; the journal follows."""
+        if pane in self.state.panes:
+            self.view.go(self.state, pane)
+            self.view.unconfirmed.append(pane)
+            self.link.request(PaneFocus(pane), lambda _: self.view.unconfirmed.remove(pane))
+            self.refresh()
+
+    def scroll(self, terminal: str, rows: int) -> None:
+        self.link.send(stream.ScrollBy(terminal, rows))
+
+    def announce(self, toast: Toast | None) -> None:
+        self.toast = toast
+        if toast:
+            self.after("toast", _TOAST_SECONDS[toast.kind], lambda: self.announce(None))
+        self.refresh()
+
+    def complain(self, refusal: Refused) -> None:
+        self.announce(Toast("error", refusal.code.replace("_", " "), refusal.message))
+
+    def copy(self, text: str) -> None:
+        async def hand_over() -> None:
+            self.tty.write(await clipboard.copy(text))
+            if self.preferences.config.ui.toast.clipboard.enabled:
+                notice("copied to clipboard")
+                self.after("copied", _COPY_NOTICE_SECONDS, lambda: notice(None))
+
+        def notice(words: str | None) -> None:
+            self.copy_notice = words
+            self.refresh()
+
+        if text:
+            self.spawn(hand_over)
+
+
+_STALENESS = ("nothing", "panes", "canvas", "widgets", "screen")
