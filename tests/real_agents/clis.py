@@ -16,6 +16,8 @@ class Cli:
     files: dict[str, object]
     options: tuple[str, ...] = ()
     asks_approval: bool = True
+    trusts_hooks_by: tuple[str, ...] = ()
+    """The keys that accept a new hook, if the CLI asks about one when it starts."""
 
     def configure(self, home):
         for name, contents in self.files.items():
@@ -81,6 +83,7 @@ trust_level = "trusted"
 """
     },
     ("--no-daemon",),
+    trusts_hooks_by=("down", "enter"),
 )
 
 GEMINI = Cli(

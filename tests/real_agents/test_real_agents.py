@@ -1,0 +1,102 @@
+"""Each real CLI, offline, through a day's work: see `make test-agents`."""
+
+import contextlib
+
+import pytest
+
+from tests.integration.harness import wait_until
+from tests.real_agents.clis import PROJECT
+
+pytestmark = pytest.mark.timeout(600)
+
+NAME = "worker"
+SETTLED = ("idle", "done")
+TIMEOUT = ("--timeout", 50_000)
+
+
+def agent(session, *arguments):
+    return session.cli_result("agent", *arguments)["agent"]
+
+
+def open_pane(session, cli):
+    pane = session.start().new_pane(cwd=PROJECT, env=cli.env)
+    return pane, ("agent", "start", NAME, "--kind", cli.kind, "--pane", pane, *TIMEOUT, "--")
+
+
+@contextlib.contextmanager
+def showing_on_failure(session, pane):
+    try:
+        yield
+    except BaseException:
+        print(
+            session.read(pane, "visible"), session.cli("agent", "explain", pane, status=None).stdout
+        )
+        raise
+
+
+def statuses_during(session, work):
+    """Every status that was announced from the start of `work` until the agent had settled."""
+    with session.subscribe("pane.agent_status_changed") as events:
+        work()
+        lines = events.read_until(lambda line: line["data"]["agent_status"] in SETTLED)
+        assert agent(session, "get", NAME)["agent_status"] in SETTLED
+    return [line["data"]["agent_status"] for line in lines]
+
+
+def prompt(session, text):
+    return agent(session, "prompt", NAME, text, "--wait", *TIMEOUT)["agent_status"]
+
+
+def read(session):
+    return session.cli("agent", "read", NAME, "--source", "visible").stdout
+
+
+def work_through_turns(session, cli):
+    assert prompt(session, "quick about marmalade") in SETTLED
+    assert "Done." in read(session)
+    assert statuses_during(session, lambda: prompt(session, "say 2"))[:-1] == ["working"]
+    assert prompt(session, "quote") in SETTLED, "an answer that quotes a dialog is not a dialog"
+
+    status = prompt(session, "run touch approved")
+    if cli.asks_approval:
+        assert status == "blocked"
+        refused = session.cli("agent", "prompt", NAME, "quick", status=1)
+        assert "agent_blocked" in refused.stderr
+        assert not (session.project / "approved").exists()
+        session.cli("agent", "send-keys", NAME, "enter")
+        agent(session, "wait", NAME, "--until", "idle", "--until", "done", *TIMEOUT)
+    assert (session.project / "approved").exists()
+
+
+def test_start_prompt_approve_and_read(session, cli):
+    pane, start = open_pane(session, cli)
+    with showing_on_failure(session, pane):
+        started = session.cli_result(*start, *cli.options)["agent"]
+        assert (started["agent"], started["interactive_ready"]) == (cli.kind, True)
+        work_through_turns(session, cli)
+
+
+def test_with_its_integration_the_conversation_survives_a_cold_restart(session, cli):
+    session.jailed("integration", "install", cli.kind)
+    pane, start = open_pane(session, cli)
+    with showing_on_failure(session, pane):
+        started = session.cli(*start, *cli.options, status=1 if cli.trusts_hooks_by else 0)
+        if cli.trusts_hooks_by:
+            assert "agent_not_ready" in started.stderr
+            session.cli("agent", "send-keys", NAME, *cli.trusts_hooks_by)
+            agent(session, "wait", NAME, "--until", "idle", *TIMEOUT)
+        work_through_turns(session, cli)
+        assert prompt(session, "quick about gooseberries") in SETTLED
+        before = agent(session, "get", NAME)
+        assert before["agent_session"]["source"] == f"herdr:{cli.kind}"
+
+        session.pull_the_plug()
+        session.start()
+        agent(session, "wait", NAME, *TIMEOUT)
+        wait_until(lambda: "gooseberries" in read(session), "for the conversation")
+        assert prompt(session, "quick once more") in SETTLED
+        after = agent(session, "get", NAME)
+        for field in ("pane_id", "cwd", "agent_session"):
+            assert after[field] == before[field]
+        running = session.call("pane.process_info", pane_id=pane)["process_info"]
+        assert all(option in str(running) for option in cli.options)
