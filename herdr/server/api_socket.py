@@ -8,12 +8,11 @@ import trio
 
 from herdr.protocol import wire
 from herdr.server.call import answer
-from herdr.server.listening import send_all
+from herdr.server.listening import RECEIVE_SIZE, receive_some, send_all
 from herdr.server.server import Server
 
 REQUEST_SECONDS = 5.0
 REPLY_SECONDS = 30.0
-RECEIVE_SIZE = 64 * 1024
 HALF_CLOSED_POLL_SECONDS = 1.0
 
 
@@ -78,7 +77,7 @@ async def _receive_line(socket: trio.socket.SocketType) -> bytes:
     line = bytearray()
     with trio.move_on_after(REQUEST_SECONDS):
         while True:
-            data = await socket.recv(RECEIVE_SIZE)
+            data = await receive_some(socket)
             part, newline, _ = data.partition(b"\n")
             line += part
             if len(line) > wire.MAX_REQUEST_BYTES:

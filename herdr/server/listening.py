@@ -1,6 +1,7 @@
-"""Accepting connections."""
+"""Accepting connections, and moving their bytes."""
 
 import logging
+import os
 from collections.abc import Awaitable, Callable
 
 import trio
@@ -8,6 +9,7 @@ import trio
 log = logging.getLogger(__name__)
 
 OUT_OF_DESCRIPTORS_PAUSE = 0.1
+RECEIVE_SIZE = 64 * 1024
 
 Serve = Callable[[trio.socket.SocketType], Awaitable[None]]
 
@@ -35,7 +37,20 @@ async def _serve_alone(serve: Serve, connection: trio.socket.SocketType) -> None
             log.exception("a connection failed")
 
 
+# These two yield only when they must wait, since each yield costs a turn of every busy pane.
+
+
+async def receive_some(connection: trio.socket.SocketType) -> bytes:
+    try:
+        return os.read(connection.fileno(), RECEIVE_SIZE)
+    except BlockingIOError:
+        return await connection.recv(RECEIVE_SIZE)
+
+
 async def send_all(connection: trio.socket.SocketType, data: bytes) -> None:
     rest = memoryview(data)
     while rest:
-        rest = rest[await connection.send(rest) :]
+        try:
+            rest = rest[os.write(connection.fileno(), rest) :]
+        except BlockingIOError:
+            await trio.lowlevel.wait_writable(connection)
