@@ -13,6 +13,7 @@ from herdr.config.reading import (
     choice,
     choice_reader,
     expect,
+    folded,
     read_named,
 )
 
@@ -87,7 +88,7 @@ class Sound(Section, frozen=True):
     def plays_for(self, kind: str | None) -> bool:
         return (
             self.enabled
-            and self.agents.get(kind or "", "off" if kind == "droid" else "on") != "off"
+            and self.agents.get(folded(kind or ""), "off" if kind == "droid" else "on") != "off"
         )
 
     def file_for(self, sound: Literal["done", "request"]) -> str | None:

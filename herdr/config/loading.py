@@ -101,6 +101,9 @@ def parse(text: str) -> dict[str, Any]:
 
 
 _SYNTAX_FIXES = {
+    "\r.": "save the file with LF or CRLF line ends",
+    "\xa0": "replace the no-break space with a plain one",
+    r"^\s*```": "remove the Markdown fence",
     "[“”‘’]": "use straight quotes",
     r"^\s*(//|;)": "comments start with #",
     r"=\s*(True|False|TRUE|FALSE)\b": "write true and false in lower case",

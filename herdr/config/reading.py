@@ -203,7 +203,7 @@ def read_named(table: object, place: Place, names: Collection[str], read: Reader
     """A table of like values whose keys are among `names`; any key if there are no names."""
     values = {}
     for name, value in expect(table, dict).items():
-        if names and folded(name) not in names:
+        if names and folded(name) not in map(folded, names):
             (place / name).unknown(value, names)
         else:
             values.update({folded(name): got for got in (place / name).attempt(read, value)})

@@ -16,6 +16,7 @@ from herdr.config.reading import (
     Setting,
     choice,
     expect,
+    folded,
     list_reader,
     read_named,
     read_section,
@@ -131,7 +132,7 @@ class AgentRows(Section, frozen=True):
     ] = field(default_factory=dict)
 
     def rows_for(self, kind: str | None) -> Rows:
-        return self.rows_by_agent.get(kind or "", self.rows)
+        return self.rows_by_agent.get(folded(kind or ""), self.rows)
 
 
 class SpaceRows(Section, frozen=True):

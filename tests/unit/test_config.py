@@ -134,12 +134,14 @@ def test_a_reload_keeps_what_it_cannot_replace(load):
         ("[theme]\nname = “nord”", "straight quotes"),
         ("onboarding = False", "lower case"),
         ("[ui]\n[ui]", "only once"),
+        ("# mine\r[ui]", "line ends"),
+        ("onboarding =\xa0false", "no-break space"),
         ("a = " + "[" * 5000, "nested too deeply"),
         ("a." * 50_000 + "a = 1", "nested too deeply"),
         ("#" * (MAX_FILE_BYTES + 1), "larger than 256 KiB"),
         ("# café".encode("utf-16"), "save it as UTF-8"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_an_unusable_file_says_why(load, content, says):
     loaded = load(content)

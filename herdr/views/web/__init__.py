@@ -1,0 +1,1 @@
+"""`herdr web`: the API over WebSocket, and a page that uses it."""
