@@ -68,6 +68,8 @@ class KeeperLink:
     def __init__(self, channel: Channel, messages: list[Message]) -> None:
         self._channel = channel
         self.held: dict[str, Held] = {}
+        # Set when a new server waits for this process to exit, which it does without `stop`.
+        self.replaced = trio.Event()
         self._spawns: dict[str, _Reply] = {}
         self._handoff: _Reply | None = None
         self._backed_up = trio.Event()
@@ -111,6 +113,8 @@ class KeeperLink:
         self.client_socket = trio.socket.from_stdlib_socket(socket.socket(fileno=client))
         self.paths = SessionPaths(*welcome["paths"])
         self.cold: bool = welcome["cold"]
+        # Whether the last server crashed or hung, rather than being killed or replaced.
+        self.after_crash: bool = welcome["after_crash"]
         self.detached: bool = welcome["detached"]
         self.startup_cwd: str | None = welcome["startup_cwd"]
 
@@ -148,6 +152,8 @@ class KeeperLink:
                 self._send("pong")
             case "handoff_result" if self._handoff:
                 self._handoff.give(message["error"])
+                if message["error"] is None:
+                    self.replaced.set()
 
     def _hold(self, message: Message) -> None:
         master_fd, tape_fd = message["fds"]
@@ -224,7 +230,7 @@ class KeeperLink:
     async def handoff(
         self, executable: str | None, expected_protocol: int | None, expected_version: str | None
     ) -> None:
-        """Returns once a new server has loaded. This process must then exit, without `stop`."""
+        """Returns once a new server has loaded, and `replaced` is set."""
         if self._handoff:
             raise HandoffFailed("another handoff is under way")
         expected = {"protocol": expected_protocol, "version": expected_version}

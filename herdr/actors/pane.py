@@ -8,6 +8,7 @@ from collections.abc import Callable
 import trio
 
 from herdr.actors.actor import Actor, message
+from herdr.actors.exits import RecentInput
 from herdr.actors.flag import Flag
 from herdr.actors.input_queue import InputQueue
 from herdr.actors.keeper_link import Held
@@ -16,9 +17,9 @@ from herdr.actors.runtime import Runtime
 from herdr.actors.screen import Screen
 from herdr.actors.store import RETRY_SECONDS, now_ms
 from herdr.host import processes, shells
-from herdr.model import Refused
+from herdr.model import Command, Refused
 from herdr.model.closing import RecordExit
-from herdr.model.properties import RecordDirectory
+from herdr.model.properties import RecordDirectory, RecordRestore
 from herdr.protocol import stream
 from herdr.terminal import notices
 from herdr.terminal.modes import Modes
@@ -44,13 +45,15 @@ class PaneActor(Actor):
         )
         self.terminal_id = held.terminal_id
         self.held = held
-        self.screen = Screen(held, runtime.host)
+        self.screen = Screen(held, runtime.host, runtime.keeper.after_crash)
         self.input = InputQueue(held.master_fd, self._editor_in_front)
         self.output = OutputReader(held.master_fd, self.screen, self._on_output)
         self.notice_listeners: set[Callable[[notices.Notice], None]] = set()
         # Held by whoever is running a command in the pane's shell.
         self.shell_lock = trio.Lock()
         self.exited = Flag(raised=held.exit is not None)
+        self.restored = False
+        self._recent_input = RecentInput()
         self._runtime = runtime
         self._newborn = newborn
         self._has_lived = False
@@ -80,14 +83,25 @@ class PaneActor(Actor):
         await self._record_exit()
 
     async def _record_exit(self) -> None:
-        assert self.held.exit is not None
-        command = RecordExit(self.terminal_id, self.held.exit.code, self.held.exit.signal)
+        exit = self.held.exit
+        assert exit is not None
+        command: Command = RecordExit(self.terminal_id, exit.code, exit.signal)
+        if self.restored and self._recent_input.failed_to_start(exit):
+            # A broken start-up file would otherwise close every pane of the session.
+            why = f"the shell exited with status {exit.code} as it started"
+            command = RecordRestore(self.terminal_id, why)
+        elif self._outlives_a_shutdown() and not self._recent_input.explains(exit):
+            await self._runtime.shutdown_watch.wait_out(exit)
         while True:
             try:
                 await self._runtime.store.execute(command).done()
                 return
             except Refused:
                 await trio.sleep(RETRY_SECONDS)
+
+    def _outlives_a_shutdown(self) -> bool:
+        pane = self._runtime.store.newest.terminal_pane(self.terminal_id)
+        return pane is not None and not pane.purpose.overlay
 
     def close(self) -> None:
         """Once it has stopped: let go of the PTY and the tape, for the keeper to release."""
@@ -100,6 +114,7 @@ class PaneActor(Actor):
     def type(self, data: bytes, failure: str = "pane_send_failed") -> None:
         """Queue input at once."""
         self.input.put(data, failure)
+        self._recent_input.note(data)
         if b"\r" in data or b"\n" in data:
             self._entered.set()
 

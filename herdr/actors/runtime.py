@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from herdr.actors.bulletin import Bulletin
+from herdr.actors.exits import ShutdownWatch
 from herdr.actors.keeper_link import KeeperLink
 from herdr.actors.pane_files import PaneFiles
 from herdr.actors.store import Store
@@ -43,6 +44,7 @@ class Runtime:
         self.client_stage: Stage | None = None
         self.host = Host()
         self.host_focused = True
+        self.shutdown_watch = ShutdownWatch()
         self.replay_turn = trio.Lock()
         self.git_turn = trio.CapacityLimiter(2)
         self._terminal_counter = itertools.count()

@@ -12,20 +12,23 @@ from herdr.model import Refused
 from herdr.protocol.shapes import ScrollInfo
 from herdr.terminal.emulator import Terminal
 from herdr.terminal.notices import Host
-from herdr.terminal.tape import Tape
+from herdr.terminal.tape import Tape, UnreadableTape
 
 REMEMBERED_REVISIONS = 1024
 
 
 class Screen:
-    def __init__(self, held: Held, host: Host) -> None:
+    def __init__(self, held: Held, host: Host, after_crash: bool) -> None:
         # Called after output, a resize or a scroll, and once more when the pane closes.
         self.watchers: set[Callable[[], None]] = set()
         self.closed = False
         self.last_output_at: int | None = None
         self._master_fd = held.master_fd
         self._buffer = mmap.mmap(held.tape_fd, 0)
-        self.tape = Tape.open(self._buffer)
+        try:
+            self.tape = Tape.open(self._buffer, after_crash)
+        except UnreadableTape:
+            self.tape = Tape.start_over(self._buffer)
         self._terminal: Terminal | None = None
         self._host = host
         self._room: tuple[int, int, bool] | None = None
@@ -50,6 +53,7 @@ class Screen:
         """Forget the terminal, which a bug may have left in any state. The tape has it all."""
         self.tape.close()
         self.tape, self._terminal = Tape.open(self._buffer), None
+        self._applied = None  # So that the replay is followed by a fit, which wakes the watchers.
 
     def close(self) -> None:
         self.closed, self._terminal = True, None

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 
 import trio
 
@@ -11,14 +12,16 @@ from herdr.actors.keeper_link import Exit, Held, SpawnFailed
 from herdr.actors.pane import PaneActor
 from herdr.actors.performing import perform
 from herdr.actors.runtime import Runtime
+from herdr.actors.saved_screens import SavedScreens
 from herdr.actors.spawning import spawn
 from herdr.actors.store import Commit, now_ms
 from herdr.actors.workspace import WorkspaceActor
 from herdr.events import ids, metadata, panes, tabs, temporary, workspaces
 from herdr.model import Change, Command, Pane, Refused, Tab, geometry
 from herdr.model.deciding import NewPane
+from herdr.model.lookup import find_pane
 from herdr.model.metadata import ExpireMetadata, next_expiry
-from herdr.model.properties import RecordRestore
+from herdr.model.properties import RecordDirectory, RecordRestore
 from herdr.model.temporary import DropTemporary, terminal_size
 from herdr.protocol import stream
 
@@ -35,6 +38,7 @@ class SessionActor(Actor):
         self._runtime = runtime
         self._workspaces: dict[str, WorkspaceActor] = {}
         self._metadata_changed = Flag()
+        self._reviving = trio.Lock()
         runtime.store.listen(self._on_change)
         runtime.store.listen_for_trouble(self._on_trouble)
         runtime.activity_listeners.add(self._on_activity)
@@ -66,7 +70,8 @@ class SessionActor(Actor):
         runtime, state = self._runtime, self._runtime.store.committed
         wanted = set(state.terminals)
         for terminal, held in list(runtime.keeper.held.items()):
-            if terminal in wanted:
+            # Before the first server is ready, a held pane is one that a dead server half restored.
+            if terminal in wanted and not runtime.keeper.cold:
                 self.adopt(held, newborn=False)
             else:
                 runtime.keeper.release(terminal)
@@ -82,23 +87,51 @@ class SessionActor(Actor):
                 if pane.terminal not in runtime.panes:
                     nursery.start_soon(self.restore, pane)
 
-    async def restore(self, pane: Pane) -> None:
-        """Give a pane that has no process a fresh shell. What it ran before is not run again."""
-        runtime = self._runtime
-        new = NewPane(pane.terminal, pane.cwd, env=runtime.pane_files.read(pane.terminal).env)
-        tab = runtime.store.committed.tabs[pane.tab]
+    async def restore(self, pane: Pane) -> str | None:
+        """Give a pane that has no process a fresh shell. Returns why that failed, if it did.
+
+        What the pane ran before is not run again.
+        """
+        runtime, terminal = self._runtime, pane.terminal
+        new = NewPane(terminal, pane.cwd, env=runtime.pane_files.read(terminal).env)
+        size = geometry.terminal_sizes(runtime.store.committed.tabs[pane.tab])[pane.id]
         error = None
         try:
-            held = await spawn(runtime, new, pane, geometry.terminal_sizes(tab)[pane.id])
-        except SpawnFailed as failure:
+            self._adopt_restored(await spawn(runtime, new, pane, size))
+        except (SpawnFailed, OSError) as failure:
+            self.dismiss(terminal)
             error = str(failure)
-        else:
-            self.adopt(held, newborn=True)
-            self._fit(tab)
         try:
-            await runtime.store.execute(RecordRestore(pane.terminal, error)).done()
+            await runtime.store.execute(RecordRestore(terminal, error)).done()
         except Refused as refusal:
             log.warning("the restore of %s is not recorded: %s", pane.id, refusal)
+        return error
+
+    def _adopt_restored(self, held: Held) -> None:
+        runtime, state = self._runtime, self._runtime.store.committed
+        pane = state.terminal_pane(held.terminal_id)
+        if pane is None:
+            raise SpawnFailed("the pane has closed")
+        actor = self.adopt(held, newborn=True)
+        actor.restored = True
+        self._fit(state.tabs[pane.tab])
+        # An agent that resumes prints its conversation again.
+        if runtime.config.experimental.pane_history and not _will_resume(runtime, pane):
+            actor.screen.tape.feed(SavedScreens(runtime.paths).read(pane.terminal))
+
+    async def revive(self, pane_id: str, cwd: str | None = None) -> None:
+        """Restore a pane at its user's request, in the nearest directory that still exists."""
+        runtime = self._runtime
+        async with self._reviving:
+            pane = find_pane(runtime.store.committed, pane_id)
+            if pane.terminal in runtime.panes:
+                raise Refused("pane_running", f"{pane.id} already has a process")
+            if cwd is not None and not os.path.isdir(cwd):  # noqa: ASYNC240
+                raise Refused("pane_restore_failed", f"{cwd} is not a directory")
+            moved = RecordDirectory(pane.terminal, cwd or _nearest_directory(pane.cwd))
+            await runtime.store.execute(moved).done()
+            if error := await self.restore(find_pane(runtime.store.committed, pane_id)):
+                raise Refused("pane_restore_failed", error)
 
     # Children
 
@@ -163,6 +196,8 @@ class SessionActor(Actor):
                     self.dismiss(before.panes[pane].terminal)
                 case temporary.PopupClosed(terminal):
                     self.dismiss(terminal)
+                case panes.PaneRestored(pane, error) if error is not None:
+                    self.dismiss(before.panes[pane].terminal)
                 case tabs.LayoutChanged(tab):
                     laid_out.add(tab)
                 case (
@@ -196,3 +231,13 @@ class SessionActor(Actor):
                 pane.observe_again()
             for workspace in self._workspaces.values():
                 workspace.observe_again()
+
+
+def _nearest_directory(path: str) -> str:
+    while not os.path.isdir(path):
+        path = os.path.dirname(path) or "/"
+    return path
+
+
+def _will_resume(runtime: Runtime, pane: Pane) -> bool:
+    return runtime.config.session.resume_agents_on_restore and pane.agent.present

@@ -5,6 +5,7 @@ import selectors
 import socket
 import subprocess
 import sys
+import time
 from typing import NamedTuple
 
 from herdr.host.paths import SessionPaths, at_socket_path
@@ -23,6 +24,8 @@ class Health(NamedTuple):
 
     state: str
     detail: str = ""
+    # Why the latest handoff's server failed after it had taken over.
+    failed_handoff: str = ""
 
 
 def is_listening(path: str) -> bool:
@@ -56,6 +59,8 @@ def ensure_running(paths: SessionPaths, startup_cwd: str | None = None) -> None:
         errors="replace",
         start_new_session=True,
     )
+    while keeper.stderr and check_server(paths).state == "starting":
+        time.sleep(0.02)  # Another start won the race.
     if not is_listening(paths.socket):
         reason = keeper.stderr.strip().removeprefix("herdr: ")
         raise StartFailed(reason or f"the session ended as it started; see {paths.keeper_log}")
@@ -84,5 +89,5 @@ def _ask(paths: SessionPaths, op: str) -> Health:
             selector.register(sock, selectors.EVENT_READ)
             while not channel.ended and selector.select(_ANSWER_PATIENCE):
                 for answer in channel.receive():
-                    return Health(answer["state"], answer["detail"])
+                    return Health(*(answer.get(name, "") for name in Health._fields))
     return Health("absent")

@@ -105,6 +105,7 @@ class Keeper:
             version=wire.VERSION,
             paths=[paths.name, paths.directory, paths.socket, paths.client_socket],
             cold=cold,
+            after_crash=self._supervisor.after_crash,
             detached=self._detached,
             startup_cwd=self._startup_cwd if cold else None,
         )

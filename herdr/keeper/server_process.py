@@ -29,6 +29,7 @@ class ServerProcess:
         self.started_at = time.monotonic()
         self.greeted = False
         self.ready = False
+        self.aborted = False
         self._said = b""
         ours, theirs = socket.socketpair()
         with theirs:
@@ -73,6 +74,7 @@ class ServerProcess:
 
     def abort(self) -> None:
         """End a hung server. On SIGUSR1 it prints where it is stuck before it dies."""
+        self.aborted = True
         self.signal(signal.SIGUSR1)
         self.end_within(0.2)
 

@@ -38,6 +38,7 @@ class Supervisor:
         self._handle = handle
         self.server: ServerProcess | None = None
         self.cold = True
+        self.after_crash = False
         self.stopping = False
         self.gave_up: str | None = None
         self._command = OWN_SERVER
@@ -45,6 +46,8 @@ class Supervisor:
         self._expected: Message = {}
         self._failures = 0
         self._last_failure = ""
+        self._failed_handoff = ""
+        self._heir: ServerProcess | None = None
         self._checks: list[Callable[[Health], None]] = []
 
     @property
@@ -78,7 +81,7 @@ class Supervisor:
             self._greet(server, message)
         elif server is self.server:
             if self._checks:
-                self._answer_checks(Health("alive"))
+                self._answer_checks(Health("alive", failed_handoff=self._failed_handoff))
             match message["op"]:
                 case "stop":
                     self._begin_stopping()
@@ -86,9 +89,8 @@ class Supervisor:
                     self._begin_handoff(server, message)
                 case "ready":
                     server.ready, self.cold, self._command = True, False, server.command
-                    self._loop.cancel(server.kill)
-                    if self.stopping:
-                        server.end_within(EXIT_PATIENCE)
+                    if not self.stopping:
+                        self._loop.cancel(server.kill)
             self._handle(server, message)
 
     def _greet(self, server: ServerProcess, hello: Message) -> None:
@@ -112,8 +114,13 @@ class Supervisor:
     def _replace(self, server: ServerProcess, status: int, last_words: str) -> None:
         if self.stopping:
             return
+        # SIGKILL comes from outside, and says nothing about what the server was doing.
+        self.after_crash = server.aborted or status not in (0, -signal.SIGKILL)
+        if server is self._heir and not server.ready:
+            self._failed_handoff = last_words
         if self._successor and self._successor.greeted:
-            self.server, self._successor = self._successor, None
+            self.server = self._heir = self._successor
+            self._successor = None
             self.server.end_within(START_PATIENCE)
             self._welcome(self.server)
             return
@@ -165,7 +172,7 @@ class Supervisor:
             server.link.send("handoff_result", error="the server is already being replaced")
             return
         command = [request["executable"], "server"] if request["executable"] else self._command
-        self._expected = request["expected"]
+        self._expected, self._failed_handoff = request["expected"], ""
         try:
             self._successor = ServerProcess(self._loop, command, self._on_message)
         except (OSError, ValueError) as error:

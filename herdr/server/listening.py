@@ -14,16 +14,18 @@ RECEIVE_SIZE = 64 * 1024
 Serve = Callable[[trio.socket.SocketType], Awaitable[None]]
 
 
-async def accept_forever(listener: trio.socket.SocketType, serve: Serve) -> None:
-    async with trio.open_nursery() as nursery:
-        while True:
-            try:
-                connection, _ = await listener.accept()
-            except OSError as error:
-                log.warning("cannot accept a connection: %s", error.strerror)
-                await trio.sleep(OUT_OF_DESCRIPTORS_PAUSE)
-            else:
-                nursery.start_soon(_serve_alone, serve, connection)
+async def accept_forever(
+    listener: trio.socket.SocketType, serve: Serve, connections: trio.Nursery
+) -> None:
+    """Cancelling this leaves the connections, which run in their own nursery, open."""
+    while True:
+        try:
+            connection, _ = await listener.accept()
+        except OSError as error:
+            log.warning("cannot accept a connection: %s", error.strerror)
+            await trio.sleep(OUT_OF_DESCRIPTORS_PAUSE)
+        else:
+            connections.start_soon(_serve_alone, serve, connection)
 
 
 async def _serve_alone(serve: Serve, connection: trio.socket.SocketType) -> None:

@@ -12,8 +12,7 @@ from herdr.actors.actor import supervise
 from herdr.actors.keeper_link import KeeperLink
 from herdr.actors.store import Store
 from herdr.host.logs import log_to
-from herdr.server import api_socket, view_socket
-from herdr.server.listening import accept_forever
+from herdr.server.doors import Doors
 from herdr.server.server import SERVICES, Server
 
 log = logging.getLogger(__name__)
@@ -34,8 +33,7 @@ async def serve() -> None:
             await server.open_first_workspace(keeper.startup_cwd)
         for service in SERVICES:
             nursery.start_soon(supervise, service.__name__, partial(service, server))
-        nursery.start_soon(accept_forever, keeper.api_socket, partial(api_socket.serve, server))
-        nursery.start_soon(accept_forever, keeper.client_socket, partial(view_socket.serve, server))
+        nursery.start_soon(Doors(server).serve_until_replaced)
         keeper.ready()
         log.info("server %d is serving from seq %d", os.getpid(), store.seq)
         await server.finished.wait()

@@ -20,7 +20,7 @@ from herdr.server.frames import FrameSource, frame_of
 from herdr.server.listening import send_all
 from herdr.server.pasted_images import save_image
 from herdr.server.server import Server
-from herdr.terminal.keys import Paste
+from herdr.terminal.keys import Key, Paste
 from herdr.terminal.mouse import Mouse
 
 HELLO_SECONDS = 10.0
@@ -93,6 +93,10 @@ class _View:
     async def _receive(self, message: stream.ClientMessage) -> None:
         audience, viewer = self._server.audience, self._viewer
         match message:
+            case stream.Input(terminal, Key("enter", kind="press")) if (
+                terminal not in self._runtime.panes
+            ) and (pane := self._runtime.store.committed.terminal_pane(terminal)):
+                await self._server.session.revive(pane.id)
             case stream.Input(terminal, event):
                 if not (isinstance(event, Mouse) and event.action == "move"):
                     audience.activate(viewer)

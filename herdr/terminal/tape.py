@@ -7,8 +7,10 @@ the zero-filled log, so it is there the instant that the kernel hands it over. A
 which bytes count is one aligned word of the header, so a kill at any point leaves a good tape.
 """
 
+import contextlib
 import io
 import mmap
+import re
 from collections.abc import Callable
 
 import msgpack
@@ -29,8 +31,12 @@ _SLOTS = (_LOG + LOG_SIZE, _LOG + LOG_SIZE + SLOT_SIZE)
 _RING = _SLOTS[1] + SLOT_SIZE
 
 # The header's words. The state is the log's length above two flags.
-_FORMAT, _LIMIT, _STATE, _SLOT_LENGTHS = range(4)
+_FORMAT, _LIMIT, _STATE, _UNFINISHED_REPLAYS, _SLOT_LENGTHS = range(5)
 _SECOND_SLOT, _LOG_IS_STALE, _LENGTH_SHIFT = 1, 2, 2
+
+SET_ASIDE = b"\x18\x1b[m\r\n[herdr: some of this pane's output could not be shown]\r\n"
+_KILLS_IN_A_ROW = 10
+_LINE_OR_SEQUENCE = re.compile(rb"(?<=\n)|(?=\x1b)")
 
 
 class UnreadableTape(Exception):
@@ -52,9 +58,23 @@ class Tape:
         return tape
 
     @classmethod
-    def open(cls, buffer: mmap.mmap) -> "Tape":
-        """Nothing is replayed until the terminal is first needed."""
+    def start_over(cls, buffer: mmap.mmap) -> "Tape":
+        """A blank tape in place of whatever the buffer held."""
         tape = cls(buffer)
+        tape._header[_LIMIT] = len(buffer) - cls.size_for(0)
+        tape._start_over()
+        return tape
+
+    @classmethod
+    def open(cls, buffer: mmap.mmap, after_crash: bool = False) -> "Tape":
+        """Nothing is replayed until the terminal is first needed.
+
+        `after_crash` says that the last process to use the tape failed by its own fault. If it
+        was replaying this tape, the replay is not tried again.
+        """
+        tape = cls(buffer)
+        if after_crash:
+            tape._replays_allowed = 1
         if (found := tape._header[_FORMAT]) != FORMAT:
             tape.close()
             raise UnreadableTape(f"tape format {found}, expected {FORMAT}")
@@ -66,6 +86,7 @@ class Tape:
         self._log = memoryview(buffer)[_LOG : _LOG + LOG_SIZE]
         self._terminal: Terminal | None = None
         self._length = 0
+        self._replays_allowed = _KILLS_IN_A_ROW
 
     def close(self) -> None:
         """Let go of the buffer, which can then be closed."""
@@ -82,7 +103,7 @@ class Tape:
     @property
     def terminal(self) -> Terminal:
         if self._terminal is None:
-            self._terminal = self._replay()
+            self._terminal = self._recover()
         return self._terminal
 
     def record(self, read_into: Callable[[memoryview], int]) -> int:
@@ -150,17 +171,74 @@ class Tape:
         self._length = length
         self._header[_STATE] = length << _LENGTH_SHIFT | self._header[_STATE] & _SECOND_SLOT
 
-    def _replay(self) -> Terminal:
+    # Recovery
+
+    def _recover(self) -> Terminal:
+        """Replay as much as the emulator survives: no output may cost a pane, or the session."""
+        ways = [self._replay, self._replay_around_failures, self._replay_checkpoint_alone]
+        excess = self._header[_UNFINISHED_REPLAYS] - self._replays_allowed
+        self._header[_UNFINISHED_REPLAYS] += 1
         if self._header[_STATE] & _LOG_IS_STALE:
             self._wipe_log()
+        # A replay that ended its process would do so again, even in pieces.
+        for way in ways if excess < 0 else ways[2 + excess :]:
+            with contextlib.suppress(Exception):
+                terminal = way()
+                break
+        else:
+            terminal = self._start_over()
+        self._header[_UNFINISHED_REPLAYS] = 0
+        return terminal
+
+    def _load(self) -> tuple[Terminal, bytes, bytes]:
+        """The checkpoint, the log, and a last read that a kill kept from being counted."""
         slot, length = self._header[_STATE] & _SECOND_SLOT, self._header[_STATE] >> _LENGTH_SHIFT
         saved = self._buffer[_SLOTS[slot] : _SLOTS[slot] + self._header[_SLOT_LENGTHS + slot]]
-        terminal = Terminal.load(msgpack.unpackb(saved), self._ring())
-        terminal.feed(bytes(self._log[:length]))
-        terminal.take_replies()
-        terminal.take_notices()
-        # A read that was never counted was never acted on, so its queries are still open.
         unseen = bytes(self._log[length : length + READ_SIZE]).rstrip(b"\0")
         self._set_length(length + len(unseen))
+        return (
+            Terminal.load(msgpack.unpackb(saved), self._ring()),
+            bytes(self._log[:length]),
+            unseen,
+        )
+
+    def _replay(self) -> Terminal:
+        terminal, log, unseen = self._load()
+        terminal.feed(log)
+        _mute(terminal)
+        # What was never counted was never acted on, so its queries are still open.
         terminal.feed(unseen)
+        _ = terminal.device  # Output that the emulator puts off must fail here, if it is to fail.
         return terminal
+
+    def _replay_around_failures(self) -> Terminal:
+        terminal, log, unseen = self._load()
+        for piece in _LINE_OR_SEQUENCE.split(log + unseen):
+            with contextlib.suppress(Exception):
+                terminal.feed(piece)
+                _ = terminal.device
+        return self._set_log_aside(terminal)
+
+    def _replay_checkpoint_alone(self) -> Terminal:
+        return self._set_log_aside(self._load()[0])
+
+    def _start_over(self) -> Terminal:
+        self._header[_STATE] = LOG_SIZE << _LENGTH_SHIFT | _LOG_IS_STALE
+        self._header[_SLOT_LENGTHS] = self._header[_SLOT_LENGTHS + 1] = 0
+        self._wipe_log()
+        self._buffer[_RING : _RING + PAGE] = bytes(PAGE)
+        terminal = self._set_log_aside(Terminal(80, 24, ring=self._ring()))
+        self._header[_FORMAT] = FORMAT
+        return terminal
+
+    def _set_log_aside(self, terminal: Terminal) -> Terminal:
+        terminal.feed(SET_ASIDE)
+        _mute(terminal)
+        self._terminal = terminal
+        self.checkpoint()
+        return terminal
+
+
+def _mute(terminal: Terminal) -> None:
+    terminal.take_replies()
+    terminal.take_notices()
