@@ -16,10 +16,13 @@ from herdr.protocol.registry import Params, R_co
 
 Connect = Callable[[], Awaitable[trio.abc.Stream]]
 """Opens a stream. OSError means "try again later", `Disconnected` that there is no point."""
+OnSilence = Callable[[], object]
+"""Called in a thread when the server has said nothing since we last spoke, and may be hung."""
 
 _RETRY_SECONDS = (0, 0.05, 0.2, 0.5, 1, 2, 5)
 # Keys typed during a restart arrive after it. After a longer gap the user no longer means them.
 _INPUT_KEEPS_SECONDS = 5
+_SILENCE_SECONDS = 2
 _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, OSError)
 
 
@@ -54,7 +57,11 @@ def local(paths: SessionPaths) -> Connect:
 
 class Link:
     def __init__(
-        self, connect: Connect, role: Literal["ui", "observer"], cwd: str | None = None
+        self,
+        connect: Connect,
+        role: Literal["ui", "observer"],
+        cwd: str | None = None,
+        on_silence: OnSilence | None = None,
     ) -> None:
         self.client = os.urandom(6).hex()
         self.state = model.Session()
@@ -65,6 +72,9 @@ class Link:
         self._standing: dict[type, stream.Message] = {}
         self._pending: dict[str, _Pending] = {}
         self._requests = 0
+        self._on_silence = on_silence
+        self._spoke = trio.Event()
+        self._unanswered = False
         self._unsent_input: list[tuple[float, stream.Input]] = []
         self._outbox, self._outgoing = trio.open_memory_channel[bytes](math.inf)
 
@@ -133,7 +143,10 @@ class Link:
         unpacker = stream.Unpacker[stream.ServerMessage](stream.ServerMessage)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._write, connection)
+            if self._on_silence:
+                nursery.start_soon(self._report_silence, self._on_silence)
             while data := await _receive(connection):
+                self._unanswered = False
                 for message in unpacker.feed(data):
                     self._absorb(message)
                     on_message(message)
@@ -144,10 +157,20 @@ class Link:
         async for data in self._outgoing:
             while self._outgoing.statistics().current_buffer_used and len(data) < 1 << 16:
                 data += self._outgoing.receive_nowait()
+            self._unanswered = True
+            self._spoke.set()
             try:
                 await connection.send_all(data)
             except _BROKEN:
                 return
+
+    async def _report_silence(self, on_silence: OnSilence) -> None:
+        while True:
+            await self._spoke.wait()
+            await trio.sleep(_SILENCE_SECONDS)
+            self._spoke = trio.Event()
+            if self._unanswered:
+                await trio.to_thread.run_sync(on_silence, abandon_on_cancel=True)
 
     def _absorb(self, message: stream.ServerMessage) -> None:
         match message:

@@ -1,4 +1,4 @@
-"""What the interface needs done on this machine: the user's commands, their editor, their config."""
+"""What the interface needs done on this machine: the user's commands, editor and config."""
 
 import contextlib
 import os

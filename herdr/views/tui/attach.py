@@ -8,7 +8,7 @@ from herdr.protocol import stream
 from herdr.terminal import decoder
 from herdr.terminal.keys import Key, Paste
 from herdr.terminal.mouse import Mouse
-from herdr.views.link import Connect, Disconnected, Link
+from herdr.views.link import Connect, Disconnected, Link, OnSilence
 from herdr.views.tui import spans
 from herdr.views.tui.host_reports import HostReports
 from herdr.views.tui.lifetime import run_on_terminal, watch_signals
@@ -19,16 +19,19 @@ from herdr.views.tui.tty import Tty, has_truecolour
 from herdr.views.tui.widgets.basics import SpansCanvas
 
 
-def attach_terminal(connect: Connect, terminal_id: str, takeover: bool = False) -> int:
+def attach_terminal(
+    connect: Connect, terminal_id: str, takeover: bool = False, on_silence: OnSilence | None = None
+) -> int:
     """Own a terminal until the user detaches or it ends. Returns the exit code."""
-    return run_on_terminal(_Attachment(connect, terminal_id, takeover).run)
+    link = Link(connect, "observer", on_silence=on_silence)
+    return run_on_terminal(_Attachment(link, terminal_id, takeover).run)
 
 
 class _Attachment:
-    def __init__(self, connect: Connect, terminal: str, takeover: bool) -> None:
+    def __init__(self, link: Link, terminal: str, takeover: bool) -> None:
         self._terminal = terminal
         self._takeover = takeover
-        self._link = Link(connect, "observer")
+        self._link = link
         self._tty = Tty()
         self._preferences = Preferences(None)
         self._painter = Painter(self._tty.write, self._preferences.theme(), has_truecolour())

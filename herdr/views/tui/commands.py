@@ -1,4 +1,4 @@
-"""What keys, clicks and menus do to workspaces, tabs and panes: the API's requests, asked nicely."""
+"""What keys, clicks and menus do to workspaces, tabs and panes, as requests to the API."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -7,7 +7,7 @@ from functools import partial
 import trio
 
 from herdr.protocol import stream
-from herdr.views.link import Connect, Link
+from herdr.views.link import Connect, Link, OnSilence
 from herdr.views.tui import actions
 from herdr.views.tui.dialogs.settings import Onboarding
 from herdr.views.tui.inbox import Inbox
@@ -21,16 +21,18 @@ from herdr.views.tui.ui import Ui
 __all__ = ["Remote", "run_ui"]
 
 
-def run_ui(connect: Connect, remote: Remote | None = None) -> int:
+def run_ui(
+    connect: Connect, remote: Remote | None = None, on_silence: OnSilence | None = None
+) -> int:
     """Show the session until the user detaches or it ends. Returns the exit code."""
     # Collections then skip the imported modules, which would make one last a whole frame.
     gc.freeze()
-    return run_on_terminal(partial(_main, connect, remote))
+    link = Link(connect, "ui", None if remote else _directory(), on_silence)
+    return run_on_terminal(partial(_main, link, remote))
 
 
-async def _main(connect: Connect, remote: Remote | None) -> None:
-    link, tty = Link(connect, "ui", None if remote else _directory()), Tty()
-    ready = trio.Event()
+async def _main(link: Link, remote: Remote | None) -> None:
+    tty, ready = Tty(), trio.Event()
 
     def take(message: stream.ServerMessage) -> None:
         inbox.take(message)
