@@ -47,7 +47,9 @@ class PaneActor(Actor):
         self.held = held
         self.screen = Screen(held, runtime.host, runtime.keeper.after_crash)
         self.input = InputQueue(held.master_fd, self._editor_in_front)
-        self.output = OutputReader(held.master_fd, self.screen, self._on_output)
+        self.output = OutputReader(
+            held.master_fd, self.screen, runtime.right_of_way, self._on_output
+        )
         self.notice_listeners: set[Callable[[notices.Notice], None]] = set()
         # Held by whoever is running a command in the pane's shell.
         self.shell_lock = trio.Lock()

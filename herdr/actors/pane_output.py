@@ -12,6 +12,11 @@ from herdr.actors.screen import Screen
 
 # How long one pane may read before the others get a turn.
 TURN_SECONDS = 0.0005
+# A request takes several task switches, and each would otherwise wait for a flood's whole turn.
+SWITCHES_BETWEEN_TURNS = 2
+# One read can take far longer than a turn if the output is hostile. Its pane then rests as long.
+OVERLONG_TURN_SECONDS = 0.02
+ECHO_SECONDS = 0.003
 OPEN_FRAME_SECONDS = 0.5
 # What a process that has ended can have left in its PTY, with a wide margin.
 MAX_DRAINED = 1024 * 1024
@@ -28,13 +33,41 @@ class Follower:
         self.advanced = Flag()
 
 
+class RightOfWay:
+    """For a moment after a key, floods in other panes stop, which frees the CPUs for its echo."""
+
+    def __init__(self) -> None:
+        self._holder: Screen | None = None
+        self._until = 0.0
+
+    def grant(self, screen: Screen) -> None:
+        now = trio.current_time()
+        # Not renewed at once, so that a stream of input leaves floods half of the time.
+        if now > self._until + ECHO_SECONDS:
+            self._holder, self._until = screen, now + ECHO_SECONDS
+
+    async def give_way(self, screen: Screen) -> None:
+        for _ in range(SWITCHES_BETWEEN_TURNS):
+            await trio.lowlevel.checkpoint()
+        if screen is not self._holder and trio.current_time() < self._until:
+            await trio.sleep_until(self._until)
+
+
 class OutputReader:
-    def __init__(self, master_fd: int, screen: Screen, on_output: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        master_fd: int,
+        screen: Screen,
+        right_of_way: RightOfWay,
+        on_output: Callable[[], None],
+    ) -> None:
+        self._right_of_way = right_of_way
         self.followers: set[Follower] = set()
         self._fd = master_fd
         self._screen = screen
         self._on_output = on_output
         self._hung_up = False
+        self._has_more = False
         self._timed_frame = -1
         self._frame_deadline = math.inf
 
@@ -42,8 +75,13 @@ class OutputReader:
         poll = FIRST_REOPEN_POLL
         while True:
             await self._wait_for_output()
+            started = time.thread_time()
             if self._read_turn():
                 poll = FIRST_REOPEN_POLL
+            if (taken := time.thread_time() - started) > OVERLONG_TURN_SECONDS:
+                await trio.sleep(taken)
+            elif self._has_more:
+                await self._right_of_way.give_way(self._screen)
             if self.followers:
                 await self._wait_for_followers(MAX_LEAD)
             if self._hung_up:
@@ -84,6 +122,7 @@ class OutputReader:
             total += count
             if time.perf_counter() > deadline:
                 break
+        self._has_more = count > 0
         if total:
             self._on_output()
         return total

@@ -12,6 +12,7 @@ from herdr.actors.bulletin import Bulletin
 from herdr.actors.exits import ShutdownWatch
 from herdr.actors.keeper_link import KeeperLink
 from herdr.actors.pane_files import PaneFiles
+from herdr.actors.pane_output import RightOfWay
 from herdr.actors.store import Store
 from herdr.config import Config
 from herdr.events import ids
@@ -45,6 +46,7 @@ class Runtime:
         self.host = Host()
         self.host_focused = True
         self.shutdown_watch = ShutdownWatch()
+        self.right_of_way = RightOfWay()
         self.replay_turn = trio.Lock()
         self.git_turn = trio.CapacityLimiter(2)
         self._terminal_counter = itertools.count()

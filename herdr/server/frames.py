@@ -1,5 +1,6 @@
 """Turning the screens that one client watches into frames, no faster than it draws them."""
 
+import math
 from collections.abc import Callable, Iterable
 
 import trio
@@ -10,6 +11,9 @@ from herdr.protocol import stream
 from herdr.terminal.style import Line
 
 FRAME_SECONDS = 0.016
+# Nobody can follow this much output in one frame, so time is better spent getting through it.
+FLOOD_BYTES = 128 * 1024
+FLOOD_FRAME_SECONDS = 0.04
 # The client is asked to confirm after this much, and may owe this many confirmations.
 BYTES_PER_CONFIRMATION = 4096
 MAX_UNCONFIRMED = 2
@@ -18,7 +22,7 @@ PROMPT_FRAMES = 3
 
 
 def frame_of(terminal_id: str, screen: Screen, offset: int, sent: list[Line]) -> stream.Frame:
-    """The view at `offset`, less the rows that equal those in `sent`, which is brought up to date."""
+    """The view at `offset`, less the rows already in `sent`, which is brought up to date."""
     terminal = screen.terminal
     lines, modes = terminal.viewport(offset), terminal.modes
     full = len(sent) != len(lines)
@@ -47,6 +51,8 @@ class _Watched:
         self.terminal_id = terminal_id
         self.screen = screen
         self.stale = True
+        self.flooding = False
+        self._revision = math.inf
         self._on_change = on_change
         self._sent: list[Line] = []
         self._cols = 0
@@ -62,6 +68,8 @@ class _Watched:
         self.stale = False
         if self.screen.closed or self.screen.terminal.torn:
             return None
+        revision = self.screen.terminal.revision
+        self.flooding, self._revision = revision - self._revision > FLOOD_BYTES, revision
         if self._cols != self.screen.terminal.cols:
             self._cols, self._sent = self.screen.terminal.cols, []
         frame = frame_of(self.terminal_id, self.screen, self.screen.offset, self._sent)
@@ -124,7 +132,8 @@ class FrameSource:
         frames = tuple(frame for watched in stale if (frame := watched.next_frame()))
         if not frames:
             return b""
-        self._due, self._unpaced = now + FRAME_SECONDS, max(0, self._unpaced - 1)
+        pause = FLOOD_FRAME_SECONDS if all(each.flooding for each in stale) else FRAME_SECONDS
+        self._due, self._unpaced = now + pause, max(0, self._unpaced - 1)
         wants_drawn = self._bytes_since_confirmation >= BYTES_PER_CONFIRMATION
         if wants_drawn:
             self._unconfirmed, self._bytes_since_confirmation = self._unconfirmed + 1, 0

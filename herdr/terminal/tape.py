@@ -23,9 +23,10 @@ READ_SIZE = 64 * 1024
 LOG_SIZE = 1024 * 1024
 SLOT_SIZE = 32 * 1024 * 1024
 """Room for the largest bare checkpoint. Only the pages that one covers take memory."""
-MAX_EMULATED = 192 * 1024
+MAX_EMULATED = 384 * 1024
 """Bounds the work of a replay, and the log's memory in a pane that only redraws."""
 
+_REPLAY_PIECE = 8192
 _LOG = PAGE
 _SLOTS = (_LOG + LOG_SIZE, _LOG + LOG_SIZE + SLOT_SIZE)
 _RING = _SLOTS[1] + SLOT_SIZE
@@ -204,7 +205,9 @@ class Tape:
 
     def _replay(self) -> Terminal:
         terminal, log, unseen = self._load()
-        terminal.feed(log)
+        # In pieces, as it came: one odd sequence must not keep a whole log from being skipped.
+        for start in range(0, len(log), _REPLAY_PIECE):
+            terminal.feed(log[start : start + _REPLAY_PIECE])
         _mute(terminal)
         # What was never counted was never acted on, so its queries are still open.
         terminal.feed(unseen)
