@@ -101,7 +101,8 @@ class OutputReader:
     async def _wait_for_output(self) -> None:
         terminal = self._screen.terminal
         if not terminal.synchronized:
-            await trio.lowlevel.wait_readable(self._fd)
+            if not self._has_more:
+                await trio.lowlevel.wait_readable(self._fd)
             return
         if terminal.frames != self._timed_frame:
             self._timed_frame = terminal.frames

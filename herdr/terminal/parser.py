@@ -20,15 +20,18 @@ from herdr.terminal.sequences import (
     MOVE,
     NEW_LINE,
     OPERATIONS,
-    RESET_LOOK,
+    SGR,
     STEP,
     UP,
     Step,
     is_unfinished,
     perform,
 )
+from herdr.terminal.style import RESET
 
 MAX_FRAME = 1024 * 1024
+DEL = "\x7f"
+"""Ignored wherever it stands."""
 _BEGIN_FRAME, _END_FRAME = "\x1b[?2026h", "\x1b[?2026l"
 # The end of a frame, or a query: its program may be waiting for the answer.
 _RELEASES_FRAME = re.compile(
@@ -60,7 +63,7 @@ class Parser:
         return not self._held and not self.holds_frame
 
     def feed(self, data: bytes) -> None:
-        text = self._decoder.decode(data)
+        text = self._decoder.decode(data).replace(DEL, "")
         if not self.idle:
             if self._keeps_holding(text):
                 self._held.append(text)
@@ -140,15 +143,19 @@ def run(device: Device, steps: list[Step]) -> None:
     plain = device.writes_plainly and DECOM not in device.mode
     new: Sequence[str] | None
     for before, token, after, text in steps:
-        if before:
-            kind, a, b = known(before) or OPERATIONS[before]
-            pen = b if kind == RESET_LOOK and pen <= LOOK else pen & a | b
+        if not before:
+            pass
+        elif before == RESET and pen <= LOOK:
+            pen = 0
+        else:
+            _, a, b = known(before) or OPERATIONS[before]
+            pen = pen & a | b
         if token:
             kind, a, b = known(token) or OPERATIONS[token]
             if kind == MOVE and plain and a < rows and b < cols:
                 y = a
                 x = b
-            elif kind <= RESET_LOOK:
+            elif kind == SGR:
                 pen = pen & a | b
             elif kind == NEW_LINE and y < bottom:
                 y += 1
@@ -192,11 +199,11 @@ def run(device: Device, steps: list[Step]) -> None:
             used = len(cells)
             if x == used:
                 cells += new
-                row.pens += [pen] * size
+                row.pens += (pen,) * size
                 row.drawn = None
             elif x < used and cells[x] and (end >= used or cells[end]):
                 cells[x:end] = new
-                row.pens[x:end] = [pen] * size
+                row.pens[x:end] = (pen,) * size
                 row.drawn = None
             else:
                 row.write(x, new, pen)

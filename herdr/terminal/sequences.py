@@ -8,7 +8,7 @@ import pyte
 
 from herdr.terminal.device import Device
 from herdr.terminal.memo import Memo
-from herdr.terminal.pen import EFFECTS, LOOK, MAX_PARAMETERS_LENGTH, SGR_PARAMETERS
+from herdr.terminal.pen import EFFECTS, MAX_PARAMETERS_LENGTH, SGR_PARAMETERS
 
 MAX_STRING = 2 * 1024 * 1024
 """Of an OSC or DCS. A clipboard write is the only one that is ever long."""
@@ -16,9 +16,9 @@ MAX_SEQUENCE = MAX_PARAMETERS_LENGTH + len("\x1b[m")
 MAX_NUMBER = 65535
 
 # The commonest operations have a kind of their own, which the parser runs without a call.
-SGR, RESET_LOOK, MOVE, NEW_LINE, ERASE_LINE, UP, COLUMN, CALL = range(8)
+SGR, MOVE, NEW_LINE, ERASE_LINE, UP, COLUMN, CALL = range(7)
 Operation = tuple[int, Any, Any]
-"""(SGR or RESET_LOOK, keep, add), (MOVE, y, x), (UP, count, _), (COLUMN, x, _),
+"""(SGR, keep, add), (MOVE, y, x), (UP, count, _), (COLUMN, x, _),
 (ERASE_LINE, how, _) or (CALL, function of the device, further arguments)."""
 
 # Output is cut into steps: colours, any one control or sequence, colours, text. Each part may be
@@ -26,21 +26,21 @@ Operation = tuple[int, Any, Any]
 STEP = re.compile(
     rf"""
     (\x1b\[{SGR_PARAMETERS}m|)
-    ( \x1b\[ [\x00-\x17\x19\x1c-?\x7f]*+ [@-~]?
+    ( \x1b\[ [\x00-\x17\x19\x1c-?]*+ [@-~]?
     | \r\n
     | \x1b\] [^\x07\x18\x1a\x1b]*+ (?:\x07|\x1b\\|\x1b\Z)?
     | \x1b[PX^_] [^\x18\x1a\x1b]*+ (?:\x1b\\|\x1b\Z)?
     | \x1b [\ -/]*+ [0-~]?
-    | [\x00-\x1f\x7f]
+    | [\x00-\x1f]
     |)
     (\x1b\[{SGR_PARAMETERS}m|)
-    ([^\x00-\x1f\x7f]*+)
+    ([\ -\U0010ffff]*+)
     """,
     re.VERBOSE,
 )
 Step = tuple[str, str, str, str]
 _CSI = re.compile(r"\x1b\[([<-?]?)([0-9;:]*)([ -/]*[@-~])")
-_CONTROL = re.compile(r"[\x00-\x1a\x1c-\x1f\x7f]")
+_CONTROL = re.compile(r"[\x00-\x1a\x1c-\x1f]")
 
 # Each table starts from pyte's, and maps a sequence's name to a method of the device.
 _CONTROLS = pyte.Stream.basic
@@ -90,7 +90,7 @@ def perform(device: Device, operation: Operation) -> None:
     kind, first, second = operation
     if kind == CALL:
         first(device, *second)
-    elif kind in (SGR, RESET_LOOK):
+    elif kind == SGR:
         device.pen = device.pen & first | second
     elif kind == MOVE:
         device.cursor_position(first + 1, second + 1)
@@ -119,8 +119,7 @@ def _csi(token: str) -> Operation:
     prefix, parameters, final = match.groups()
     name = prefix + final
     if name == "m":
-        keep, add = EFFECTS[parameters]
-        return RESET_LOOK if keep == ~LOOK else SGR, keep, add
+        return SGR, *EFFECTS[parameters]
     if ":" in parameters:
         return _NOTHING
     numbers = [min(int(number or 0), MAX_NUMBER) for number in parameters.split(";")]

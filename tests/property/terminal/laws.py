@@ -36,7 +36,7 @@ def fed(size, chunks, limit=LIMIT):
 def emulated_in_full(size, data):
     """A character at a time, by the general methods: no skipping and no fast path."""
     terminal = Terminal(*size, LIMIT)
-    for *tokens, text in STEP.findall(data.decode(errors="replace")):
+    for *tokens, text in STEP.findall(data.decode(errors="replace").replace("\x7f", "")):
         for token in filter(None, tokens):
             perform(terminal.device, OPERATIONS[token])
         for character in text:
