@@ -7,13 +7,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from herdr.host.clock import now_ms
 from herdr.host.files import make_private_directory
 from herdr.plugins.manifest import read_manifest, runs_here
 from herdr.plugins.places import checkout_dir, checkouts_dir
@@ -49,8 +49,7 @@ class Fetched:
     def swapped_in(self) -> Iterator[tuple[Path, PluginSource]]:
         """Give the final root and source to register. A failure brings the old checkout back."""
         final, former = checkout_dir(self.plugin.plugin_id), self.directory.with_name("former")
-        now = time.time_ns() // 1_000_000
-        source = replace(self.plugin.source, managed_path=str(final), installed_unix_ms=now)
+        source = replace(self.plugin.source, managed_path=str(final), installed_unix_ms=now_ms())
         if final.exists():
             final.rename(former)
         try:

@@ -43,12 +43,12 @@ _ITEM_ID = re.compile(r"[A-Za-z0-9_:-]{1,120}")
 _TABLES = ("build", "startup", "actions", "events", "panes", "link_handlers")
 _TOP_FIELDS = ("name", "version", "min_herdr_version", "description", "platforms", *_TABLES)
 _KEYWORD_FIELDS = ("platforms", "contexts", "placement", "on")
+_SIZES = ("width", "height")
 _CODE_BY_FIELD = {
     "platforms": "invalid_plugin_platform",
     "contexts": "invalid_plugin_context",
     "command": "invalid_plugin_command",
-    "width": "invalid_plugin_pane_size",
-    "height": "invalid_plugin_pane_size",
+    **dict.fromkeys(_SIZES, "invalid_plugin_pane_size"),
 }
 
 
@@ -96,6 +96,9 @@ def _convert(document: dict[str, Any], path: Path) -> PluginInfo:
     for table in (document, *items):
         if isinstance(table, dict):
             table.update({key: _lower(table[key]) for key in _KEYWORD_FIELDS if key in table})
+            table.update(
+                {key: int(table[key]) for key in _SIZES if str(table.get(key)).isdecimal()}
+            )
     if "id" not in document:
         raise ValueError("missing required field `id`")
     fields = {

@@ -5,12 +5,12 @@ import itertools
 import os
 import signal
 import subprocess
-import time
 from collections import defaultdict, deque
 
 import trio
 from msgspec.structs import replace
 
+from herdr.host.clock import now_ms
 from herdr.model import Refused
 from herdr.plugins.environment import argv_of, plugin_variables
 from herdr.plugins.places import create_user_dirs
@@ -44,7 +44,7 @@ class Run:
         self._entry = replace(
             self._entry,
             status="succeeded" if exit_code == 0 else "failed",
-            finished_unix_ms=time.time_ns() // 1_000_000,
+            finished_unix_ms=now_ms(),
             exit_code=exit_code,
             error=error,
         )
@@ -87,8 +87,8 @@ class Runner:
         self._log(plugin_id, [], None, event).finish(None, error)
 
     def _log(self, plugin: str, command: list[str], action: str | None, event: str | None) -> Run:
-        number, now = next(self._numbers), time.time_ns() // 1_000_000
-        entry = PluginLog(f"plugin-log-{number}", plugin, command, "running", now)
+        number = next(self._numbers)
+        entry = PluginLog(f"plugin-log-{number}", plugin, command, "running", now_ms())
         run = Run(number, replace(entry, action_id=action, event=event))
         self._runs[plugin].append(run)
         return run

@@ -1,5 +1,6 @@
 """`herdr plugin install` and `update`, from real git repositories."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -8,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from herdr.protocol import stream
-from tests.integration.harness import Connection, wait_until
+from tests.integration.glass import ENTER, QUIET, Glass
+from tests.integration.harness import wait_until
+from tests.programs import need
 
 EXAMPLE = Path(__file__).parents[2] / "examples/plugin"
 PLUGIN = "example.activity"
@@ -51,24 +53,9 @@ def answering(session, answer, *arguments, **options):
         os.close(terminal)
 
 
-def read_and_dismiss_popup(session, text):
-    """Do as a UI does: watch the popup's terminal until it shows `text`, then press Enter."""
-    unpacker = stream.Unpacker(stream.ServerMessage)
-    with Connection(session.directory / "herdr-client.sock") as view:
-        view.socket.sendall(stream.pack(stream.Hello(stream.VERSION, "test", "observer")))
-        while True:
-            for message in unpacker.feed(view.socket.recv(65536)):
-                if isinstance(message, stream.Welcome):
-                    terminal = stream.unpack_state(message.state).popup.terminal
-                    view.socket.sendall(stream.pack(stream.Watch((terminal,))))
-                elif isinstance(message, stream.Frames):
-                    view.socket.sendall(stream.pack(stream.Drawn()) * message.wants_drawn)
-                    if text in str(message.frames):
-                        enter = stream.Input(terminal, stream.Verbatim(b"\r"))
-                        return view.socket.sendall(stream.pack(enter))
-
-
-def test_the_example_installs_and_its_hook_action_and_popup_work(session, repository):
+def test_the_example_installs_and_its_hook_action_and_popup_work(stopped_session, repository):
+    key = f'[[keys.command]]\nkey = "prefix+a"\ntype = "plugin_action"\ncommand = "{PLUGIN}.show"'
+    session = stopped_session.configure(QUIET + key).start()
     commit(repository, '[[startup]]\ncommand = ["echo", "\\u001b[2Khidden"]\n')
     command = ("plugin", "install", repository / "activity")
     assert "--yes" in session.cli(*command, stdin=subprocess.DEVNULL, status=2).stderr
@@ -80,11 +67,10 @@ def test_the_example_installs_and_its_hook_action_and_popup_work(session, reposi
     pane = session.new_pane(label="kitchen")
     session.call("pane.report_agent", pane_id=pane, source="test", agent="chef", state="blocked")
     wait_until((session.home / f".local/state/herdr/plugins/{PLUGIN}/activity.json").exists)
-    with session.subscribe("*") as events:
-        session.cli("plugin", "action", "invoke", "show")
-        events.read_until(lambda line: line["data"].get("name") == "popup.opened")
-        read_and_dismiss_popup(session, "blocked  chef in kitchen")
-        events.read_until(lambda line: line["data"].get("name") == "popup.closed")
+    with contextlib.closing(Glass(need("tmux"), session)) as glass:
+        glass.sees("kitchen").prefix("a").sees("Agent activity", "blocked  chef in kitchen")
+        glass.type(ENTER).lacks("Agent activity")
+    assert session.refusal("popup.close") == "popup_not_open"
 
 
 def test_update_builds_a_moved_ref_and_a_bad_build_changes_nothing(stopped_session, repository):

@@ -57,7 +57,9 @@ def test_a_bad_manifest_is_refused_by_cause(manifest, text, code):
 def test_a_manifest_saved_on_windows_reads_like_a_clean_one(manifest):
     text = HEAD + "later = 1\n" + ACTION + 'platforms = ["windows"]\n'
     text += '[[events]]\non = "pane.updated"\ncommand = ["true"]\n'
+    text += PANE + 'placement = "popup"\nwidth = 20\n'
     manifest.write_text(text)
+    text = text.replace("20", '"20"')
     clean = read_manifest(manifest)
     manifest.write_text("\ufeff" + text.replace("windows", "Windows"), newline="\r\n")
     assert read_manifest(manifest) == clean

@@ -1,0 +1,7 @@
+"""The time as the API and the journal state it."""
+
+import time
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
