@@ -66,6 +66,11 @@ class RemoteHost:
             raise NotRunning(error.code, error.message) from None
         return ours
 
+    def check_server(self) -> None:
+        """Any command there has a hung server replaced."""
+        argv = self.argv("status", "server")
+        subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, start_new_session=True)
+
     def unreachable(self, status: int, complaint: str) -> NotRunning:
         """Why herdr never greeted us, from how ssh ended."""
         reason = " ".join(complaint.split()) or "no answer"

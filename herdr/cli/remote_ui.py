@@ -24,7 +24,7 @@ def attach_remote(target: str, options: Options) -> int:
     try:
         host = RemoteHost(ssh, prepare(ssh, session, options.handoff), session)
         remote = Remote(saved.label if saved else target, options.keybindings != "server")
-        return run_ui(view_stream(host), remote)
+        return run_ui(view_stream(host), remote, host.check_server)
     finally:
         if saved is None:
             ssh.release()

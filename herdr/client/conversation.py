@@ -43,9 +43,12 @@ def open_envelope(line: bytes) -> Json:
         envelope = jsonlines.decode(line)
     except ValueError as error:
         raise HerdrError("invalid_response", f"the server's reply is {error}") from None
-    if "error" in envelope:
-        raise HerdrError(envelope["error"]["code"], envelope["error"]["message"], envelope)
-    return envelope
+    match envelope:
+        case {"error": {"code": code, "message": message}}:
+            raise HerdrError(code, message, envelope)
+        case {"result": dict()} | {"event": str()}:
+            return envelope
+    raise HerdrError("invalid_response", "the server's reply has neither a result nor an error")
 
 
 class Request:

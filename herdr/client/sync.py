@@ -29,9 +29,10 @@ if TYPE_CHECKING:
 _SILENCE_SECONDS = 2
 
 
-def connect(path: str, session: str | None) -> _socket.socket:
+def connect(path: str, session: str | None, blocking: bool = True) -> _socket.socket:
     """A connection to one of a session's sockets. Raises NotRunning."""
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    connection.setblocking(blocking)
     try:
         at_socket_path(path, connection.connect)
     except OSError as error:
@@ -42,7 +43,7 @@ def connect(path: str, session: str | None) -> _socket.socket:
                 "server_not_running",
                 f"no herdr server is running at {path}; run `{start}` to start or attach it",
             ) from None
-        raise OSError(f"cannot connect to {path}: {error.strerror or error}") from None
+        raise type(error)(f"cannot connect to {path}: {error.strerror or error}") from None
     return connection
 
 

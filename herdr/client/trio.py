@@ -46,8 +46,12 @@ class Connection:
 
 async def open_socket(path: str, session: str | None) -> trio.socket.SocketType:
     """A connection to one of a session's sockets. Raises NotRunning."""
-    # A unix socket's connect blocks while the listener's queue is full, and cannot be polled.
-    plain = await trio.to_thread.run_sync(connect, path, session, abandon_on_cancel=True)
+    await trio.lowlevel.checkpoint()
+    try:
+        plain = connect(path, session, blocking=False)
+    except BlockingIOError:
+        # The listener's queue is full, and a unix socket cannot be polled for room in it.
+        plain = await trio.to_thread.run_sync(connect, path, session, abandon_on_cancel=True)
     return trio.socket.socket(fileno=plain.detach())
 
 

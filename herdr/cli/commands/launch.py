@@ -1,6 +1,9 @@
 """Putting a session on this terminal."""
 
+import contextlib
+import gc
 import os
+from functools import partial
 from typing import Annotated
 
 from herdr.cli.call import Call
@@ -9,7 +12,7 @@ from herdr.client import NotRunning
 from herdr.client.conversation import is_this_implementation
 from herdr.client.jsonlines import Json
 from herdr.host.paths import config_file
-from herdr.keeper.launch import StartFailed, ensure_running
+from herdr.keeper.launch import StartFailed, check_server, ensure_running
 from herdr.protocol.command_line import command
 
 Takeover = Annotated[bool, "Take the terminal from a client that has it"]
@@ -53,19 +56,19 @@ def attach_terminal(
     from herdr.views.tui import attach
 
     _check_running(call)
-    return attach.attach_terminal(local(call.paths), terminal_id, takeover)
+    on_silence = partial(check_server, call.paths)
+    return attach.attach_terminal(local(call.paths), terminal_id, takeover, on_silence)
 
 
 @command("server start")
 def start(call: Call) -> None:
     """Start the session in the background, unless it is running, and wait until it answers."""
-    try:
+    with contextlib.suppress(NotRunning):
         refuse_original(call.ping(), call.paths.socket)
-    except NotRunning:
-        try:
-            ensure_running(call.paths, _working_directory())
-        except StartFailed as error:
-            raise Failure(f"herdr: {error}") from None
+    try:
+        ensure_running(call.paths, _working_directory())
+    except StartFailed as error:
+        raise Failure(f"herdr: {error}") from None
 
 
 def refuse_original(pong: Json, place: str) -> None:
@@ -103,7 +106,10 @@ def _refuse_nesting() -> None:
 
 
 def _run_ui(call: Call) -> int:
+    # Imports leave no garbage, and looking for some is a tenth of the time to attach.
+    gc.disable()
     from herdr.views.link import local
     from herdr.views.tui.launch import run_ui
 
-    return run_ui(local(call.paths))
+    gc.enable()
+    return run_ui(local(call.paths), on_silence=partial(check_server, call.paths))
