@@ -1,25 +1,18 @@
 """Real agents and programs, against screens that another emulator rendered."""
 
-import gzip
-import json
-from pathlib import Path
-
 import pytest
 
 from herdr.terminal.emulator import Terminal
 from herdr.terminal.style import to_text
+from tests.recordings import NAMES, Recording
 
-RECORDINGS = Path(__file__).parents[2] / "data" / "recordings"
 
-
-@pytest.mark.parametrize("path", sorted(RECORDINGS.glob("*.cast*")), ids=lambda path: path.name)
-def test_every_checkpoint_matches(path):
-    raw = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    header, *events = map(json.loads, filter(None, raw.split(b"\n")))
-    screens = json.loads((RECORDINGS / f"{path.name.split('.')[0]}.screens.json").read_bytes())
-    markers = {marker["event"]: marker for marker in screens["markers"]}
-    terminal = Terminal(header["width"], header["height"])
-    for index, (_, code, data) in enumerate(events):
+@pytest.mark.parametrize("name", NAMES)
+def test_every_checkpoint_matches(name):
+    recording = Recording(name)
+    markers = {marker["event"]: marker for marker in recording.markers}
+    terminal = Terminal(*recording.size)
+    for index, (_, code, data) in enumerate(recording.events):
         if code == "o":
             terminal.feed(data.encode())
         elif expected := markers.pop(index, None):
