@@ -1,6 +1,7 @@
 """What runs in a pane. A process may end at any moment, so nothing here raises when it has."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
@@ -58,7 +59,13 @@ def _in_group(pgid: int, shell_pid: int) -> Iterator[int]:
 
 
 def cwd_of(pid: int) -> str | None:
-    return _ask(pid, psutil.Process.cwd) or None
+    if sys.platform != "linux":
+        return _ask(pid, psutil.Process.cwd) or None
+    # Every listing of panes asks this, and psutil would first read the process's status.
+    try:
+        return os.readlink(f"/proc/{pid}/cwd").removesuffix(" (deleted)")
+    except OSError:
+        return None
 
 
 def environ_of(pid: int) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import selectors
 import signal
 import socket
 import sys
@@ -20,6 +21,8 @@ from herdr.keeper.supervisor import Supervisor
 from herdr.keeper.wire import Message
 
 log = logging.getLogger(__name__)
+
+CALLER_PATIENCE = 2.0
 
 
 def run_keeper(paths: SessionPaths, detached: bool = False) -> int:
@@ -64,14 +67,16 @@ class Keeper:
             loop.on_signal(signal.SIGHUP, supervisor.stop)
         claim.control.setblocking(False)
         self._listen_for_clients()
+        self._watch_for_callers()
         supervisor.start()
         log.info("keeper %d started", os.getpid())
         loop.run_until(lambda: supervisor.finished)
 
         # From here on, a new start waits for the lock instead of queueing on our sockets.
         loop.cancel(self._listen_for_clients)
-        loop.forget(claim.control.fileno())
+        loop.cancel(self._check_on_callers)
         for listener in (claim.api, claim.client, claim.control):
+            loop.forget(listener.fileno())
             listener.close()
         self._panes.release_all()
         loop.run_until(lambda: not self._panes.endings)
@@ -129,6 +134,24 @@ class Keeper:
             server.link.send("spawned", terminal_id=request["terminal_id"], error=why)
         else:
             server.link.send("spawned", pane.shared_fds, error=None, **pane.fields())
+
+    def _watch_for_callers(self) -> None:
+        for listener in (self._claim.api, self._claim.client):
+            self._loop.watch(listener.fileno(), self._on_caller)
+
+    def _on_caller(self) -> None:
+        """Most clients know nothing of the keeper, so see later whether this one was let in."""
+        for listener in (self._claim.api, self._claim.client):
+            self._loop.forget(listener.fileno())
+        self._loop.call_within(CALLER_PATIENCE, self._check_on_callers)
+
+    def _check_on_callers(self) -> None:
+        with selectors.PollSelector() as queues:
+            for listener in (self._claim.api, self._claim.client):
+                queues.register(listener, selectors.EVENT_READ)
+            if queues.select(0):
+                self._supervisor.check(lambda _: None)
+        self._watch_for_callers()
 
     def _listen_for_clients(self) -> None:
         self._loop.watch(self._claim.control.fileno(), self._accept_client)

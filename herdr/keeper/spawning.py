@@ -15,6 +15,10 @@ from herdr.keeper.wire import Message
 # Panes never take the last descriptors: restarting the server and serving clients need some.
 _SPARE_FDS = 64
 _DIRECTORY_PATIENCE = 5
+# Python ignores some and `nohup` another. An exec resets handled signals, but not ignored ones.
+_IGNORED_SIGNALS = [
+    number for number in signal.valid_signals() if signal.getsignal(number) == signal.SIG_IGN
+]
 _EXHAUSTED = {
     errno.EMFILE: "too many open files; close panes, or raise `ulimit -Hn` and restart the session",
     errno.ENFILE: "the system has too many open files",
@@ -41,7 +45,7 @@ def explain(error: OSError) -> str:
 
 def start_on_pty(request: Message, limits: resources.Limits) -> tuple[int, int]:
     """Returns the pid and the non-blocking master. Raises OSError, leaving nothing behind."""
-    will_open = _rehearse()
+    will_open, keeper_pid = _rehearse(), os.getpid()
     try:
         # `_become` does the exec: ptyprocess would search our PATH and overwrite argv[0].
         child = _Unowned.spawn(
@@ -49,7 +53,10 @@ def start_on_pty(request: Message, limits: resources.Limits) -> tuple[int, int]:
             dimensions=(request["rows"], request["cols"]),
             preexec_fn=partial(_become, request, limits),
         )
-    except Exception:
+    except BaseException:
+        if os.getpid() != keeper_pid:
+            # Some errors in the forked child escape ptyprocess. It must not go on as a keeper.
+            os._exit(1)
         for fd in will_open:
             with contextlib.suppress(OSError):
                 os.close(fd)
@@ -79,7 +86,7 @@ def _rehearse() -> list[int]:
 def _become(request: Message, limits: resources.Limits) -> NoReturn:
     """Runs in the forked child. Errors must be OSErrors that UTF-8 can encode, hence `!r`."""
     signal.set_wakeup_fd(-1)
-    for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
+    for number in _IGNORED_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     step = "set up the terminal"

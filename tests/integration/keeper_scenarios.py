@@ -19,9 +19,9 @@ from herdr.host.paths import session_paths
 SECRET = "sesame-in-the-environment"
 
 
-async def start(link, name, *argv, login=False, cwd="/", env=None):
+async def start(link, name, *argv, login=False, cwd="/", env=None, cols=100):
     env = {"PATH": os.environ["PATH"], "TOKEN": SECRET, **(env or {})}
-    return await link.spawn(name, argv, login, cwd, env, 100, 30, 4096)
+    return await link.spawn(name, argv, login, cwd, env, cols, 30, 4096)
 
 
 async def refusal(link, *argv, **options):
@@ -85,6 +85,8 @@ async def failed_spawns(link):
     assert "Permission denied" in await refusal(link, "/etc/passwd")
     assert "null byte" in await refusal(link, "sh", env={"A": "\0"})
     assert "cannot run" in await refusal(link)
+    # ptyprocess sets the size in the child, outside its own error handling.
+    await refusal(link, "sh", cols=1 << 20)
     with trio.CancelScope() as scope:
         scope.cancel()
         await start(link, "abandoned", "sleep", "100")

@@ -9,6 +9,8 @@ import time
 
 import psutil
 
+from herdr.host.paths import session_paths
+from herdr.keeper.launch import check_server
 from tests.integration.harness import HERDR, has_ended, wait_until
 
 LIVE_FIELDS = {"revision", "scroll", "foreground_cwd", "last_output_at"}
@@ -154,8 +156,10 @@ def test_the_keepers_death_ends_the_server_and_even_stubborn_panes(session):
 def test_a_hung_server_is_replaced_when_a_client_needs_it(session):
     pane, server = session.new_pane(), session.server_pid
     with counting(session, pane):
+        assert check_server(session_paths()).state == "alive"
+        assert session.server_pid == server
         os.kill(server, signal.SIGSTOP)
-        assert session.cli_result("pane", "get", pane)["pane"]["pane_id"] == pane
+        assert session.pane(pane)["pane_id"] == pane
     assert has_ended(server)
 
 
