@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import trio
 
-from herdr.actors.past import changes
+from herdr.actors.past import change_of
 from herdr.journal.errors import JournalError, Unknown
 from herdr.journal.replay import Replay
 from herdr.model import Change, Refused, Session
@@ -80,7 +80,7 @@ class Cursor:
         with contextlib.suppress(JournalError):
             batch.extend(itertools.islice(self._stored, BATCH))
         if not batch:
-            self._stored = changes(self._feed.past, self.after, committed)
+            self._stored = map(change_of, self._feed.past.steps(self.after, committed))
             batch.extend(itertools.islice(self._stored, 1))
         if not batch:
             raise Unknown(committed, self.after)

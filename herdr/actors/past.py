@@ -1,6 +1,5 @@
 """A session's journal read as states and changes. Blocking, and free of trio for the CLI."""
 
-from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
@@ -23,12 +22,3 @@ def change_of(step: Step[Session]) -> Change:
     record = step.record
     happened = step.events or (EventSetAside(repr(step.error)),) * len(record.events)
     return Change(record.seq, record.ts, record.cause, happened, step.before, step.after)
-
-
-def changes(past: Replay[Session], after: int, until: int) -> Iterator[Change]:
-    """The changes with an event above `after`, up to the one that has the event `until`."""
-    if after < until:
-        for step in past.steps(after):
-            yield change_of(step)
-            if step.record.last_seq >= until:
-                return

@@ -81,6 +81,7 @@ class _Parser:
         if argument["shape"] == "one":
             words = [" ".join(words)]
         for each in words:
+            self._seen.add(argument["placeholder"])
             self._store(field, argument["placeholder"], each)
         if not slot["many"]:
             del self._slots[0]

@@ -1,6 +1,16 @@
 """The facts that the journal stores. Importing a topic's module registers its events."""
 
-from herdr.events import agents, journal, metadata, panes, tabs, temporary, workspaces
+from herdr.events import (
+    agents,
+    journal,
+    metadata,
+    panes,
+    reopening,
+    tabs,
+    temporary,
+    workspaces,
+    worktrees,
+)
 from herdr.events.base import Event, UnknownEvent, decode, encode, stored
 
 __all__ = [
@@ -12,8 +22,10 @@ __all__ = [
     "journal",
     "metadata",
     "panes",
+    "reopening",
     "stored",
     "tabs",
     "temporary",
     "workspaces",
+    "worktrees",
 ]

@@ -36,8 +36,9 @@ class NewerFormat(JournalError):
 class Expired(JournalError):
     code = "cursor_expired"
 
-    def __init__(self, seq: int, oldest: int) -> None:
-        super().__init__(f"seq {seq} is no longer kept; the journal starts after seq {oldest}")
+    def __init__(self, moment: int | str, oldest: int) -> None:
+        what = moment if isinstance(moment, str) else f"seq {moment}"
+        super().__init__(f"{what} is no longer kept; the journal starts after seq {oldest}")
 
 
 class Unknown(JournalError):

@@ -64,8 +64,12 @@ class Reader:
         for base, next_base in zip(found, [*found[1:], None], strict=True):
             yield from (r for r in self.segment_records(base, next_base) if r.last_seq > after)
 
+    def last_seq(self) -> int:
+        base = max(self.bases(), default=0)
+        return max((record.last_seq for record in self.records(base)), default=base)
+
     def seq_at(self, ts: int) -> int:
-        """The last seq at or before a time; the oldest base if the time is before all records."""
+        """The last seq at or before a time. Raises Expired if retention has removed that time."""
 
         def starts_later(base: int) -> bool:
             first = next(self.segment_records(base, None), None)
@@ -73,11 +77,17 @@ class Reader:
 
         found = self.bases() or [0]
         seq = found[bisect.bisect_left(found, True, lo=1, key=starts_later) - 1]
+        if seq == found[0] > 0 and starts_later(seq):
+            raise Expired("that time", seq)
         for record in self.records(seq):
             if record.ts > ts:
                 break
             seq = record.last_seq
         return seq
+
+    def mentions(self, base: int, text: str) -> bool:
+        """Whether a segment may hold this string, which is far cheaper than reading its records."""
+        return format.pack(text) in self._read_segment(base)[1]
 
     def journal_id(self, base: int) -> str:
         return format.read_header(*self._read_segment(base), base)

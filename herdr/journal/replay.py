@@ -2,6 +2,7 @@
 
 import bisect
 import logging
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -98,16 +99,23 @@ class Replay(Generic[State]):
 
     def steps_from(self, seq: int, state: State) -> Iterator[Step[State]]:
         """Every step after `seq`, where the state is known."""
-        for record in self.reader.records(seq):
+        for count, record in enumerate(self.reader.records(seq), 1):
+            if count % 32 == 0:
+                # In a thread, this would hold the interpreter lock for 5 ms at a time.
+                time.sleep(0)
             step = self.step(state, record)
             state = step.after
             yield step
 
-    def steps(self, after: int) -> Iterator[Step[State]]:
-        """Every step that has an event above `after`."""
+    def steps(self, after: int, until: int) -> Iterator[Step[State]]:
+        """The steps with an event above `after`, up to the one that has the event `until`."""
+        if after >= until:
+            return
         for step in self.steps_from(*self.start_for(after)):
             if step.record.last_seq > after:
                 yield step
+            if step.record.last_seq >= until:
+                return
 
     def state_at(self, seq: int | None) -> tuple[int, State]:
         """The state after the last whole record at or before `seq`, and where that record ends."""

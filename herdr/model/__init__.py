@@ -13,7 +13,9 @@ from herdr.model import (
     moving,
     opening,
     properties,
+    reopening,
     temporary,
+    worktrees,
 )
 from herdr.model.applying import apply
 from herdr.model.change import Change
@@ -42,5 +44,7 @@ __all__ = [
     "moving",
     "opening",
     "properties",
+    "reopening",
     "temporary",
+    "worktrees",
 ]

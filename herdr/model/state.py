@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from herdr.events import ids
 from herdr.events.metadata import Caption, Token
 from herdr.events.panes import RightClick
+from herdr.events.reopening import Origin
 from herdr.events.tabs import Node, Stage
 from herdr.events.temporary import Popup, Purpose
 from herdr.events.workspaces import Sidebar, Worktree
@@ -27,6 +28,7 @@ class Pane(Struct, frozen=True):
     right_click: RightClick = "herdr"
     former_ids: tuple[str, ...] = ()
     restore_error: str | None = None
+    origin: Origin | None = None
     purpose: Purpose = Purpose()
     agent: Agent = Agent()
     captions: tuple[Caption, ...] = ()
@@ -36,6 +38,11 @@ class Pane(Struct, frozen=True):
     @property
     def workspace(self) -> str:
         return ids.workspace_of(self.id)
+
+    @property
+    def first_terminal(self) -> str:
+        """The same for a pane and all that reopen it."""
+        return self.terminal if self.origin is None else self.origin.first_terminal
 
 
 class Tab(Struct, frozen=True):

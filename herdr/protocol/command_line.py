@@ -24,7 +24,7 @@ if TYPE_CHECKING:
         flags: dict[str, str | tuple[str, object]]
         # Values sent for fields that the user leaves out.
         defaults: dict[str, object]
-        # The rest name fields or flags, separated by spaces.
+        # The rest name fields, or flags and positionals as the usage has them, separated by spaces.
         omit: str  # fields that are not offered
         paths: str  # fields to make absolute, besides `cwd`
         literal: str  # positionals that take the next word even if it looks like a flag

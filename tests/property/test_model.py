@@ -24,7 +24,10 @@ class SessionMachine(RuleBasedStateMachine):
 
     @rule(data=st.data())
     def command(self, data):
-        command, before = data.draw(commands(self.state)), self.state
+        self.run(data.draw(commands(self.state)))
+
+    def run(self, command):
+        before = self.state
         frozen, self.now = stream.pack_state(before), self.now + 10
         try:
             events = tuple(decide(before, command, self.now))

@@ -64,7 +64,6 @@ class SnapshotResult(Result, frozen=True, tag="session_snapshot"):
     snapshot: Snapshot
 
 
-@command("api snapshot")
 @method("session.snapshot", "read")
 class SessionSnapshot(Params[SnapshotResult], frozen=True):
     """Get every workspace, tab, pane, layout and agent, with the cursor to follow events from."""

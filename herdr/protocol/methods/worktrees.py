@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from herdr.protocol.command_line import command
 from herdr.protocol.fields import NewLabel, TakeFocus, about
 from herdr.protocol.registry import Params, Result, method
 from herdr.protocol.shapes import PaneInfo, TabInfo, WorkspaceInfo
@@ -42,6 +43,7 @@ class WorktreeRemoveResult(Result, frozen=True, tag="worktree_removed"):
     forced: bool
 
 
+@command("worktree list", flags={"--cwd --repo": "cwd"}, at_most_one="--workspace --cwd --repo")
 @method("worktree.list", "read")
 class WorktreeList(Params[WorktreeListResult], frozen=True):
     """List a repository's checkouts."""
@@ -51,6 +53,13 @@ class WorktreeList(Params[WorktreeListResult], frozen=True):
     trust_repository: Trust = False
 
 
+@command(
+    "worktree create",
+    "[branch]",
+    flags={"--cwd --repo": "cwd", "--branch": "branch"},
+    paths="path",
+    at_most_one="--workspace --cwd --repo",
+)
 @method("worktree.create", "change")
 class WorktreeCreate(Params[WorktreeCreateResult], frozen=True):
     """Check a branch out in a new worktree, and open a workspace there."""
@@ -65,6 +74,14 @@ class WorktreeCreate(Params[WorktreeCreateResult], frozen=True):
     trust_repository: Trust = False
 
 
+@command(
+    "worktree open",
+    "[path]",
+    flags={"--cwd --repo": "cwd", "--path": "path"},
+    paths="path",
+    at_least_one="PATH --path --branch",
+    at_most_one="PATH --path --branch",
+)
 @method("worktree.open", "change")
 class WorktreeOpen(Params[WorktreeOpenResult], frozen=True):
     """Open a workspace in an existing worktree, or find the one that is open."""

@@ -1,11 +1,15 @@
 """The server, and the session as a whole."""
 
 import os
+from functools import partial
 
 from herdr import PROTOCOL, __version__
+from herdr.actors.store import now_ms
 from herdr.protocol.methods import server as api
 from herdr.protocol.registry import Ok
 from herdr.server.call import Call, handles
+from herdr.server.handlers.history import look_back
+from herdr.views.history.moments import snapshot_at
 
 
 @handles(api.Ping)
@@ -36,5 +40,7 @@ async def reload_config(call: Call, params: api.ServerReloadConfig) -> api.Confi
 
 @handles(api.SessionSnapshot)
 async def snapshot(call: Call, params: api.SessionSnapshot) -> api.SnapshotResult:
+    if params.at is not None:
+        return await look_back(call, partial(snapshot_at, at=params.at, now=now_ms()))
     store = call.runtime.store
     return api.SnapshotResult(call.describe().snapshot(store.seq, store.journal_id))

@@ -1,0 +1,96 @@
+"""Looking back at a session, and reopening what was closed."""
+
+from __future__ import annotations
+
+import sys
+import time
+
+from herdr.cli.errors import Usage
+from herdr.client import NotRunning
+from herdr.protocol.command_line import command
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Annotated
+
+    from herdr.cli.call import Call
+    from herdr.client.jsonlines import Json
+
+
+def _now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+@command("api snapshot", method="session.snapshot")
+def snapshot(call: Call) -> None:
+    """Get every workspace, tab, pane, layout and agent, with the cursor to follow events from.
+
+    With --at, as they were at a seq or a time (`10m`, `14:05`, `2027-01-31T14:05`). That also
+    works on a stopped session.
+    """
+    try:
+        call.send()
+    except NotRunning:
+        if "at" not in call.params:
+            raise
+        from herdr.cli.past import project
+        from herdr.views.history.moments import snapshot_at
+
+        at = call.params["at"]
+        call.print_result(project(call, lambda past, seq: snapshot_at(past, seq, at, _now())))
+
+
+@command("timeline", method="session.timeline", defaults={"since": "24h"}, output="text")
+def timeline(call: Call, json: Annotated[bool, "Print the reply, with every span"] = False) -> None:
+    """Draw a bar for each agent, with its turns and the time spent working, blocked and unseen."""
+    try:
+        result = call.ask()
+    except NotRunning:
+        from herdr.cli.past import project
+        from herdr.views.history.timeline import timeline
+
+        since = call.params["since"]
+        result = project(call, lambda past, seq: timeline(past, seq, since, _now(), running=False))
+    if json:
+        call.print_result(result)
+    else:
+        from herdr.cli.history_text import timeline_text
+
+        print(timeline_text(result, sys.stdout))
+
+
+@command("reopen", "[id]", method="session.reopen", at_most_one="ID --at --list")
+def reopen(
+    call: Call,
+    list: Annotated[bool, "List what can be reopened, the last closed first"] = False,
+    limit: Annotated[int | None, "With --list: at most this many; by default 50"] = None,
+    json: Annotated[bool, "With --list: print the reply"] = False,
+) -> None:
+    """Bring back what was closed, with its layout, directories and agents' conversations.
+
+    With no argument, the last thing closed. What comes back gets new ids.
+    """
+    if not list:
+        if limit is not None:
+            raise Usage("--limit goes with --list")
+        call.send()
+        return
+    result = _closed(call, 50 if limit is None else limit)
+    if json:
+        call.print_result(result)
+    else:
+        from herdr.cli.history_text import closed_text
+
+        print(closed_text(result, _now()))
+
+
+def _closed(call: Call, limit: int) -> Json:
+    try:
+        return call.request("session.closed", {"limit": limit})
+    except NotRunning:
+        from herdr.cli.past import project
+        from herdr.views.history.closed import closed_list
+
+        return project(
+            call, lambda past, seq: closed_list(past, seq, past.state_at(seq)[1], _now(), limit)
+        )

@@ -1,0 +1,94 @@
+"""The timeline and the list of what was closed, for people to read."""
+
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from typing import TextIO
+
+import msgspec
+from wcwidth import ljust, wcswidth
+
+from herdr.client.jsonlines import Json
+from herdr.events.agents import AgentStatus
+from herdr.protocol.methods.history import ClosedList, Timeline
+from herdr.views.history.moments import duration
+from herdr.views.history.timeline import bar
+
+# The glyphs differ too, for a pipe or a reader who cannot tell the colours apart.
+_LOOK: dict[AgentStatus | None, tuple[str, str]] = {
+    "working": ("█", "33"),
+    "blocked": ("▓", "31"),
+    "done": ("▒", "36"),
+    "idle": ("─", "32"),
+    "unknown": ("·", "2"),
+    None: (" ", "0"),
+}
+_LEGEND: dict[AgentStatus, str] = {
+    "working": "working",
+    "blocked": "blocked",
+    "done": "unseen",
+    "idle": "idle",
+}
+_NARROWEST_BAR = 20
+_LONGEST_NAME = 24
+_GAP = "  "
+
+
+def _plain(text: str) -> str:
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    cells = [[_plain(text) for text in row] for row in rows]
+    widths = [max(map(wcswidth, column)) for column in zip(*cells, strict=True)]
+    return [_GAP.join(map(ljust, row, widths)) for row in cells]
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+def _axis(start: int, end: int, width: int) -> str:
+    layout = "%H:%M:%S" if end - start < 3_600_000 else "%H:%M"
+    if time.localtime(start / 1000)[:3] != time.localtime()[:3]:
+        layout = "%m-%d %H:%M" if width > 22 else layout
+    left, right = (time.strftime(layout, time.localtime(ts / 1000)) for ts in (start, end))
+    return left + right.rjust(width - len(left))
+
+
+def timeline_text(result: Json, output: TextIO) -> str:
+    timeline = msgspec.convert(result, Timeline)
+    if not timeline.agents:
+        return "No agent ran in that time."
+    coloured = output.isatty() and not os.environ.get("NO_COLOR")
+
+    def paint(status: AgentStatus | None) -> str:
+        glyph, colour = _LOOK[status]
+        return f"\x1b[{colour}m{glyph}\x1b[0m" if coloured else glyph
+
+    names, totals = [["agent", "pane"]], [["turns", "working", "blocked", "unseen"]]
+    for each in timeline.agents:
+        place = f"{each.pane_id} {_short(each.workspace)}"
+        names.append([_short(each.name or each.agent or ""), place])
+        spent = (each.working_ms, each.blocked_ms, each.unseen_ms)
+        totals.append([str(each.turns), *map(duration, spent)])
+    left, right = _columns(names), _columns(totals)
+    room = shutil.get_terminal_size().columns - wcswidth(left[0] + _GAP * 2 + right[0])
+    width, end = max(_NARROWEST_BAR, room), timeline.end
+    start = min((each.spans[0].start for each in timeline.agents if each.spans), default=end)
+    bars = ["".join(map(paint, bar(each.spans, start, end, width))) for each in timeline.agents]
+    rows = zip(left, [_axis(start, end, width), *bars], right, strict=True)
+    legend = _GAP.join(f"{paint(status)} {word}" for status, word in _LEGEND.items())
+    return "\n".join([*(_GAP.join(row).rstrip() for row in rows), "", legend])
+
+
+def closed_text(result: Json, now: int) -> str:
+    closed = msgspec.convert(result, ClosedList).closed
+    if not closed:
+        return "Nothing to reopen."
+    rows = [["id", "kind", "closed", "panes", "agents", "label", "directory"]]
+    for each in closed:
+        age, agents = f"{duration(max(0, now - each.closed_at))} ago", ",".join(each.agents) or "-"
+        rows.append([each.id, each.kind, age, str(each.pane_count), agents, each.label, each.cwd])
+    return "\n".join(line.rstrip() for line in _columns(rows))
