@@ -147,7 +147,7 @@ class _Reopening:
 
 
 def _split_off(layout: Node, neighbours: set[str], split: Split, side: str) -> Node:
-    """Put `split` in place of the smallest part that has all `neighbours`, and that on its `side`."""
+    """The smallest part that has all `neighbours` gives way to `split`, and becomes its `side`."""
     if isinstance(layout, Split):
         for name, child in (("first", layout.first), ("second", layout.second)):
             if neighbours <= set(tree.leaves(child)):

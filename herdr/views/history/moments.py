@@ -17,7 +17,7 @@ _LONGEST = 64
 
 
 def parse_time(text: str, now: int) -> int:
-    """Unix milliseconds. A time without a zone is local, and one without a date is the last such."""
+    """Unix milliseconds. With no zone a time is local; with no date, it is the latest such."""
     written = text.strip()
     try:
         if len(written) > _LONGEST:
@@ -40,7 +40,7 @@ def parse_time(text: str, now: int) -> int:
     except (ValueError, OverflowError):
         raise Refused(
             "invalid_request",
-            f"cannot read {text[:_LONGEST]!r} as a time; write 90s, 1h30m, 14:05 or 2027-01-31T14:05",
+            f"cannot read {text[:_LONGEST]!r} as a time; try 1h30m, 14:05 or 2027-01-31T14:05",
         ) from None
 
 

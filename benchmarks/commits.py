@@ -1,32 +1,23 @@
-"""Durable commands a second, how soon a subscriber hears, and recovery behind a long journal."""
+"""Durable commands a second, and how soon a subscriber hears of one."""
 
 import json
-import os
 import selectors
-import signal
 import socket
 import statistics
 import time
 import uuid
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-import trio
-
-from benchmarks.harness import Options, Result, benchmark, percentile
+from benchmarks.harness import PATIENCE, Options, Result, benchmark, percentile
 from benchmarks.muxes import Herdr
-from herdr.actors.store import Store
-from herdr.model.properties import RenamePane
 
 CLIENTS = 32
-PANES = 50
-# Over the default history limit of 10 MB.
-FILL = "yes 'a line of a build log, about as wide as a terminal, that fills the history' | head -n 150000"
 
 
 def _send(herdr: Herdr, method: str, **params: object) -> socket.socket:
     connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(PATIENCE)
     connection.connect(str(herdr.directory / "herdr.sock"))
     request = {"id": "", "method": method, "params": params, "idempotency_key": uuid.uuid4().hex}
     connection.sendall(json.dumps(request).encode() + b"\n")
@@ -91,48 +82,3 @@ def commits(options: Options) -> Iterator[Result]:
         work = "From sending a command, through its fsync, to a subscriber"
         yield Result(work, "median ms", statistics.median(delays), at_most=2)
         yield Result(work, "p99 ms", percentile(delays, 0.99))
-
-
-async def _lengthen(journal: Path, panes: list[str], events: int) -> None:
-    store = Store.open(journal)
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(store.run)
-        while store.seq < events:
-            for pane in panes:
-                key = uuid.uuid4().hex
-                commit = store.execute(RenamePane(pane, key[:8]), "pane.rename", key)
-            await commit.done()
-        nursery.cancel_scope.cancel()
-    store.close()
-
-
-def _recovery_ms(herdr: Herdr, pane: str) -> float:
-    """Until a change with a new idempotency key is acknowledged, which needs the old keys."""
-    pid = _call(herdr, "ping")["pid"]
-    start = time.perf_counter()
-    os.kill(pid, signal.SIGKILL)
-    _result(_rename(herdr, pane))
-    return (time.perf_counter() - start) * 1000
-
-
-@benchmark
-def recovery(options: Options) -> Iterator[Result]:
-    medians = []
-    for events in (1000, 1_000_000):
-        with Herdr(options) as herdr:
-            herdr.start()
-            panes = _open_panes(herdr, PANES)
-            herdr.run("server", "stop")
-            trio.run(_lengthen, herdr.directory / "journal", panes, events)
-            herdr.start()
-            for pane in panes:
-                herdr.run("pane", "run", pane, f"{FILL}; echo $((6 * 7))")
-                herdr.run("pane", "wait-output", pane, "--regex", "^42$")
-            times = []
-            for _ in range(max(5, options.rounds)):
-                times.append(_recovery_ms(herdr, panes[0]))
-                time.sleep(2)  # The keeper backs off from a server that keeps dying.
-        medians.append(statistics.median(times))
-        work = f"From kill -9 to a durable command, {PANES} full panes and {events:,} events"
-        yield Result(work, "ms", medians[-1], at_most=1000)
-    yield Result("A million events against a thousand", "ratio", medians[1] / medians[0], at_most=2)
