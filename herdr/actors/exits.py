@@ -37,9 +37,13 @@ class RecentInput:
         self._tail = (self._tail + data[-_REMEMBERED_BYTES:])[-_REMEMBERED_BYTES:]
         self._at = trio.current_time()
 
+    @property
+    def age(self) -> float:
+        return trio.current_time() - self._at
+
     def explains(self, exit: Exit) -> bool:
         """Whether the process ended because it was told to."""
-        age = trio.current_time() - self._at
+        age = self.age
         if exit.signal is not None:
             return False
         if _ASKS_TO_EXIT.search(self._tail):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import trio
 
 from herdr.actors.actor import Actor, message
+from herdr.actors.agent.actor import AgentActor
 from herdr.actors.exits import RecentInput
 from herdr.actors.flag import Flag
 from herdr.actors.input_queue import InputQueue
@@ -55,7 +56,9 @@ class PaneActor(Actor):
         self.shell_lock = trio.Lock()
         self.exited = Flag(raised=held.exit is not None)
         self.restored = False
-        self._recent_input = RecentInput()
+        self.recent_input = RecentInput()
+        self.screen_ready = trio.Event()
+        self.agent = AgentActor(runtime, self)
         self._runtime = runtime
         self._newborn = newborn
         self._has_lived = False
@@ -63,6 +66,15 @@ class PaneActor(Actor):
         self._entered = Flag()
         self._foreground: int | None = None
         self._process_cwd: str | None = None
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self.agent.run, name=self.agent.name)
+            await super().run()
+
+    def stop(self) -> None:
+        self.agent.stop()
+        super().stop()
 
     async def live(self) -> None:
         if self._has_lived:
@@ -74,6 +86,7 @@ class PaneActor(Actor):
                 await trio.sleep(SHELL_POLL_SECONDS)
                 self._post_title(self.screen.terminal.title)
         self._pass_on()
+        self.screen_ready.set()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.output.run)
             nursery.start_soon(self.input.run)
@@ -88,11 +101,11 @@ class PaneActor(Actor):
         exit = self.held.exit
         assert exit is not None
         command: Command = RecordExit(self.terminal_id, exit.code, exit.signal)
-        if self.restored and self._recent_input.failed_to_start(exit):
+        if self.restored and self.recent_input.failed_to_start(exit):
             # A broken start-up file would otherwise close every pane of the session.
             why = f"the shell exited with status {exit.code} as it started"
             command = RecordRestore(self.terminal_id, why)
-        elif self._outlives_a_shutdown() and not self._recent_input.explains(exit):
+        elif self._outlives_a_shutdown() and not self.recent_input.explains(exit):
             await self._runtime.shutdown_watch.wait_out(exit)
         while True:
             try:
@@ -116,9 +129,10 @@ class PaneActor(Actor):
     def type(self, data: bytes, failure: str = "pane_send_failed") -> None:
         """Queue input at once."""
         self.input.put(data, failure)
-        self._recent_input.note(data)
+        self.recent_input.note(data)
         if b"\r" in data or b"\n" in data:
             self._entered.set()
+            self.agent.stir()
 
     @message
     async def send(
@@ -174,6 +188,7 @@ class PaneActor(Actor):
     def observe_again(self) -> None:
         self._process_cwd = None
         self.look_at_directory()
+        self.agent.reconsider()
 
     def _record_directory(self, cwd: str) -> None:
         if os.path.isdir(cwd):
@@ -226,6 +241,10 @@ class PaneActor(Actor):
                     self._runtime.bulletin.flash(stream.Bell(self.terminal_id))
             for listener in self.notice_listeners:
                 listener(notice)
+
+    def forget_signals(self) -> None:
+        self.screen.tape.forget_signals()
+        self._post_title("")
 
     def _post_title(self, title: str) -> None:
         posted = stream.Title(self.terminal_id, title, strip_spinner(title))

@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 
 class PaneSecrets(msgspec.Struct, frozen=True, omit_defaults=True):
     env: dict[str, str] = {}
+    agent_options: list[str] = []
+    resume_argv: list[str] = []
 
 
 class PaneFiles:

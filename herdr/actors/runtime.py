@@ -1,6 +1,7 @@
 """What the actors of one session share."""
 
 import contextlib
+import functools
 import itertools
 import time
 from collections.abc import Callable
@@ -14,9 +15,11 @@ from herdr.actors.keeper_link import KeeperLink
 from herdr.actors.pane_files import PaneFiles
 from herdr.actors.pane_output import RightOfWay
 from herdr.actors.store import Store
+from herdr.agents.catalog import Catalog
 from herdr.config import Config
 from herdr.events import ids
 from herdr.events.tabs import Rect, Stage
+from herdr.host.paths import agent_downloads_dir, agent_overrides_dir
 from herdr.model import Change, Command, Refused
 from herdr.terminal.notices import Host
 
@@ -48,6 +51,7 @@ class Runtime:
         self.shutdown_watch = ShutdownWatch()
         self.right_of_way = RightOfWay()
         self.replay_turn = trio.Lock()
+        self.resume_turn = trio.Lock()
         self.git_turn = trio.CapacityLimiter(2)
         self._terminal_counter = itertools.count()
         store.listen(self._on_change)
@@ -55,6 +59,13 @@ class Runtime:
     def _on_change(self, change: Change) -> None:
         for listener in list(self.change_listeners):
             listener(change)
+
+    @functools.cached_property
+    def kinds(self) -> Catalog:
+        return Catalog(agent_overrides_dir(), agent_downloads_dir())
+
+    def reload_kinds(self) -> None:
+        vars(self).pop("kinds", None)
 
     @property
     def stage(self) -> Stage:

@@ -240,4 +240,4 @@ def _nearest_directory(path: str) -> str:
 
 
 def _will_resume(runtime: Runtime, pane: Pane) -> bool:
-    return runtime.config.session.resume_agents_on_restore and pane.agent.present
+    return runtime.config.session.resume_agents_on_restore and pane.agent.resumable

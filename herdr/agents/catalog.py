@@ -16,6 +16,7 @@ from herdr.agents.manifest import (
     Program,
     Rule,
     parse_manifest,
+    parse_trusted,
     version_key,
 )
 from herdr.agents.names import BUNDLED_DIRECTORY, normalized, rule_files
@@ -67,7 +68,7 @@ class Kind:
 
 
 class Catalog:
-    def __init__(self, overrides: Path | None = None, downloads: Path | None = None) -> None:
+    def __init__(self, overrides: str | None = None, downloads: str | None = None) -> None:
         """Read the rule files now. A broken one is skipped, with a warning."""
         self._kinds = {
             kind: Kind(kind).overlaid(manifest, "bundled", "bundled")
@@ -129,4 +130,4 @@ def _is_called(kind: Kind, name: str) -> bool:
 @cache
 def _bundled() -> dict[str, Manifest]:
     files = rule_files(BUNDLED_DIRECTORY)
-    return {kind: parse_manifest(Path(path).read_bytes()) for kind, path in files.items()}
+    return {kind: parse_trusted(Path(path).read_text("utf-8")) for kind, path in files.items()}

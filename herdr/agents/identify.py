@@ -9,9 +9,6 @@ from herdr.agents.catalog import Catalog, Kind
 from herdr.agents.names import normalized
 
 HINT_VARIABLE = "HERDR_AGENT"
-SHELLS = frozenset(
-    ("sh", "bash", "dash", "zsh", "fish", "ksh", "mksh", "csh", "tcsh", "ash", "elvish", "xonsh")
-) | {"nu", "pwsh", "powershell", "cmd"}
 
 _RUNTIME = re.compile(
     r"(?P<js>node(?:js)?|bun)|(?P<python>(?:python|pypy)[\d.]*t?)|(?:ba|da|z|fi)?sh"
@@ -40,12 +37,6 @@ class Identity(NamedTuple):
     arguments: Sequence[str] = ()
 
 
-def is_shell(process: Process) -> bool:
-    """Whether it is a shell that reads commands from its terminal."""
-    names = {_program_name(name) for name in (process.name, *process.argv[:1])}
-    return bool(names & SHELLS) and not any(map(_INLINE_CODE.fullmatch, process.argv[1:]))
-
-
 def identify(
     catalog: Catalog, group: Sequence[Process], environment: Callable[[int], Mapping[str, str]]
 ) -> Identity | None:
@@ -63,7 +54,7 @@ def identify(
 
 def _by_name(catalog: Catalog, process: Process) -> Identity | None:
     kind = catalog.find(process.name)
-    return kind and Identity(kind, process.pid, process.argv[1:])
+    return Identity(kind, process.pid, process.argv[1:]) if kind else None
 
 
 def _by_arguments(catalog: Catalog, process: Process) -> Identity | None:
@@ -73,7 +64,7 @@ def _by_arguments(catalog: Catalog, process: Process) -> Identity | None:
     if runtime := _RUNTIME.fullmatch(_program_name(program)):
         program, *arguments = _script_and_arguments(runtime.lastgroup, arguments) or [""]
     kind = _by_path(catalog, program) or _by_path(catalog, _link_target(program))
-    return kind and Identity(kind, process.pid, arguments)
+    return Identity(kind, process.pid, arguments) if kind else None
 
 
 def _script_and_arguments(language: str | None, arguments: list[str]) -> list[str]:

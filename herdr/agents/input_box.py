@@ -8,9 +8,10 @@ from msgspec import Meta, Struct
 from wcwidth import clip, width
 
 from herdr.agents.menus import offers_choices
-from herdr.agents.patterns import Pattern, compile_pattern
+from herdr.agents.patterns import Pattern
 
-_COLLAPSED_PASTE = compile_pattern(r"(?i)\[(?:paste|image)[^\]]*\]")
+_COLLAPSED_PASTE = Pattern(r"(?i)\[(?:paste|image)[^\]]*\]")
+_ECHO_LETTERS = 12
 
 
 class InputLayout(Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,11 +26,6 @@ class InputLayout(Struct, frozen=True, forbid_unknown_fields=True):
     enter_gap_ms: Annotated[int, Meta(ge=0, le=2000)] = 0
     needs_focus: bool = False
 
-    def __post_init__(self) -> None:
-        for pattern in self.box:
-            if "text" not in pattern.group_names:
-                raise ValueError("a box pattern needs a group named text")
-
 
 class InputBox(NamedTuple):
     """It covers the rows from `top` up to, not including, `bottom`."""
@@ -41,9 +37,7 @@ class InputBox(NamedTuple):
 
 def find_input_box(layout: InputLayout, screen: str) -> InputBox | None:
     """The box that takes input now. One that a menu has been drawn under does not."""
-    if layout.crop_to and (edge := layout.crop_to.search(screen)):
-        columns = width(edge[0])
-        screen = "\n".join(clip(row, 0, columns).rstrip(" ") for row in screen.split("\n"))
+    screen = cropped(layout, screen)
     match = next(filter(None, (pattern.search(screen) for pattern in layout.box)), None)
     if match is None:
         return None
@@ -63,14 +57,23 @@ def find_input_box(layout: InputLayout, screen: str) -> InputBox | None:
     )
 
 
+def cropped(layout: InputLayout, screen: str) -> str:
+    """The screen without a panel at its right."""
+    edge = layout.crop_to and layout.crop_to.search(screen)
+    if not edge:
+        return screen
+    columns = width(edge[0])
+    return "\n".join(clip(row, 0, columns).rstrip(" ") for row in screen.split("\n"))
+
+
 def draft_in(layout: InputLayout, box: InputBox, faint: Sequence[str] = ()) -> str:
     """What somebody has typed. Placeholders and suggestions, which are drawn `faint`, are not."""
     text = " ".join(box.text.split())
     if layout.placeholder and layout.placeholder.search(text):
         return ""
     # The cursor may be drawn over a suggestion's first character.
-    after_cursor = _letters(text[1:])
-    suggested = after_cursor and after_cursor in _letters("".join(faint))
+    after_cursor = letters(text[1:])
+    suggested = after_cursor and after_cursor in letters("".join(faint))
     return "" if suggested and not layout.collapsed_paste.search(text) else text
 
 
@@ -79,20 +82,42 @@ def shows_end_of(layout: InputLayout, box: InputBox, typed: str) -> bool:
     shown = _uncollapsed(layout, box.text)
     if layout.collapsed_paste.search(box.text):
         return shown in _uncollapsed(layout, typed)
-    return _letters(typed).endswith(shown) and bool(shown or not _letters(typed))
+    return letters(typed).endswith(shown) and bool(shown or not letters(typed))
 
 
 def shows_part_of(layout: InputLayout, box: InputBox, typed: str) -> bool:
     """Whether each row of the box comes from `typed`, and there is one."""
     rows = [_uncollapsed(layout, row) for row in box.text.split("\n")]
-    whole = _letters(typed)
+    whole = letters(typed)
     return any(rows) and all(row in whole for row in rows)
 
 
+def below_echo(layout: InputLayout, rows: Sequence[str], typed: str) -> Sequence[str]:
+    """The rows after the one that shows the end of `typed`; all of them if none does."""
+    end = letters(typed)[-_ECHO_LETTERS:]
+    for index in reversed(range(len(rows))):
+        row = rows[index]
+        wrapped = letters("".join(rows[max(0, index - 1) : index + 1]))
+        shown = wrapped.endswith(end) and letters(row) if end else row.endswith(typed.strip())
+        if shown or layout.collapsed_paste.search(row):
+            return rows[index + 1 :]
+    return rows
+
+
+def last_echo_of(rows: Sequence[str], prompt: str) -> int | None:
+    """The row at which a conversation last shows the start of `prompt`."""
+    first_line = next(filter(None, map(letters, prompt.splitlines())), "")
+    for index in reversed(range(len(rows))):
+        shown = letters(rows[index])
+        if first_line.startswith(shown) and len(shown) >= min(len(first_line), _ECHO_LETTERS) > 0:
+            return index
+    return None
+
+
 def _uncollapsed(layout: InputLayout, text: str) -> str:
-    return _letters(layout.collapsed_paste.blank_out(text))
+    return letters(layout.collapsed_paste.blank_out(text))
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     """What survives wrapping, borders and an agent's own idea of symbols."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))

@@ -74,6 +74,7 @@ class Hooks(_Table, frozen=True, kw_only=True):
     source: str | None = None
     session_replaced_on: tuple[str, ...] = ()
     session_is_path: bool = False
+    session_from_state: bool = True
 
 
 class Manifest(_Table, frozen=True, kw_only=True):
@@ -110,6 +111,13 @@ def parse_manifest(data: bytes) -> Manifest:
     return manifest
 
 
+def parse_trusted(text: str) -> Manifest:
+    """With no checks, and with patterns that compile at their first use."""
+    return msgspec.convert(
+        tomllib.loads(text), Manifest, dec_hook=lambda _, source: Pattern(source)
+    )
+
+
 def _decode_pattern(_: type, source: object) -> Pattern:
     if not isinstance(source, str):
         raise TypeError("a pattern must be a string")
@@ -119,6 +127,8 @@ def _decode_pattern(_: type, source: object) -> Pattern:
 def _check(manifest: Manifest) -> None:
     if not (manifest.rules or manifest.program or manifest.input):
         raise ValueError("the file has no [[rules]]")
+    if manifest.input and not all("text" in box.compiled.groupindex for box in manifest.input.box):
+        raise ValueError("each pattern in input.box needs a group named text")
     gates: list[Gate] = []
     for rule in manifest.rules:
         try:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 MENU_ROWS = 14
 
@@ -13,6 +12,7 @@ _EMPTY_PROMPT = re.compile(r"[\s│┃]*[❯›>❭][\s│┃]*")
 _NUMBERED = re.compile(
     rf"\s*(?P<pointer>{_POINTER})?\s*[\[(]?(?P<number>\d\d?)[.)\]:]\s+(?P<text>.+)"
 )
+_TYPED = re.compile(r"[\s│┃]*[❯›>❭]\s(.*)")
 _POINTED = re.compile(rf"\s*{_POINTER}\s+(?=\S)")
 _RADIO = re.compile(rf"\s*{_POINTER}?\s*(?:\([ *•●○x]\)|[◉◯○])\s+\S")
 _ANSWER = re.compile(
@@ -46,7 +46,7 @@ def looks_like_menu(rows: Sequence[str]) -> bool:
     return (
         offers_choices(rows)
         or any(_KEY_HINT.search(row) for row in live[-3:])
-        or any(_is_pointed_choice(*pair) for pair in pairwise(live[-6:]))
+        or _ends_in_pointed_list(_after_prompt(rows)[-MENU_ROWS:])
     )
 
 
@@ -67,16 +67,26 @@ def offers_choices(rows: Sequence[str]) -> bool:
     )
 
 
-def _live_rows(rows: Sequence[str]) -> list[str]:
-    """The last rows with words on them. What is above an empty prompt is past."""
+def draft_at_cursor(before_cursor: str) -> str:
+    """What has been typed after a prompt sign, on a row that ends at the cursor."""
+    match = _TYPED.fullmatch(before_cursor)
+    return match[1].strip() if match else ""
+
+
+def _after_prompt(rows: Sequence[str]) -> list[str]:
+    """What is above an empty prompt is past. Borders are taken off, and frames left blank."""
     start = max((index + 1 for index, row in enumerate(rows) if is_empty_prompt(row)), default=0)
-    worded = [_BORDER.sub("", row).rstrip() for row in rows[start:] if not _FRAME.fullmatch(row)]
-    return worded[-MENU_ROWS:]
+    return ["" if _FRAME.fullmatch(row) else _BORDER.sub("", row).rstrip() for row in rows[start:]]
 
 
-def _is_pointed_choice(upper: str, lower: str) -> bool:
-    """One row has a pointer, and the other's text starts in the same column."""
-    return any(
-        (pointer := _POINTED.match(pointed)) and len(other) - len(other.lstrip()) == pointer.end()
-        for pointed, other in ((upper, lower), (lower, upper))
-    )
+def _live_rows(rows: Sequence[str]) -> list[str]:
+    return list(filter(None, _after_prompt(rows)))[-MENU_ROWS:]
+
+
+def _ends_in_pointed_list(rows: Sequence[str]) -> bool:
+    """Whether the last row with a pointer has a neighbour whose text starts in the same column."""
+    for index in reversed(range(len(rows))):
+        if pointer := _POINTED.match(rows[index]):
+            neighbours = rows[max(0, index - 1) : index + 2]
+            return any(len(row) - len(row.lstrip()) == pointer.end() for row in neighbours)
+    return False

@@ -22,3 +22,6 @@ def rule_files(directory: str | os.PathLike[str]) -> dict[str, str]:
         for name in names
         if name.lower().endswith(".toml") and not name.startswith(".")
     }
+
+
+KINDS = tuple(rule_files(BUNDLED_DIRECTORY))

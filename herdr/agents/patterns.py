@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
 import regex
@@ -72,18 +72,20 @@ class PatternTooSlow(Exception):
 
 
 class Pattern:
-    def __init__(self, source: str, compiled: regex.Pattern[str]) -> None:
+    def __init__(self, source: str) -> None:
         self.source = source
-        self.group_names = frozenset(compiled.groupindex)
-        self._compiled = compiled
+
+    @cached_property
+    def compiled(self) -> regex.Pattern[str]:
+        return _compile(self.source)
 
     def search(self, text: str) -> regex.Match[str] | None:
         """Find the first match anywhere in `text`. Raises PatternTooSlow."""
-        return self._in_time(self._compiled.search, text)
+        return self._in_time(self.compiled.search, text)
 
     def blank_out(self, text: str) -> str:
         """Replace each match with a space. Raises PatternTooSlow."""
-        return self._in_time(partial(self._compiled.sub, " "), text)
+        return self._in_time(partial(self.compiled.sub, " "), text)
 
     def _in_time(self, scan: Callable[..., T], text: str) -> T:
         try:
@@ -92,14 +94,19 @@ class Pattern:
             raise PatternTooSlow(f"the pattern {self.source!r} takes too long to match") from None
 
 
-@lru_cache(maxsize=512)
 def compile_pattern(source: str) -> Pattern:
     """Compile a Rust-dialect pattern. Raises InvalidPattern, naming the cause."""
+    _compile(source)
+    return Pattern(source)
+
+
+@lru_cache(maxsize=512)
+def _compile(source: str) -> regex.Pattern[str]:
     if len(source) > MAX_LENGTH:
         raise InvalidPattern(f"a pattern may have at most {MAX_LENGTH} characters")
     try:
         # Version 1 has set operations and scoped flags; -f keeps case folding simple, as Rust's is.
-        return Pattern(source, regex.compile("(?V1-f)" + _Translator(source).translate()))
+        return regex.compile("(?V1-f)" + _Translator(source).translate())
     except (regex.error, InvalidPattern) as error:
         cause = getattr(error, "msg", error)  # without its position, which is in the translation
         raise InvalidPattern(f"invalid pattern {source!r}: {cause}") from None

@@ -12,7 +12,6 @@ from herdr.agents.catalog import Catalog, Kind, manifest_for
 from herdr.agents.manifest import InvalidManifest, version_key
 
 CATALOGUE_VARIABLE = "HERDR_AGENT_DETECTION_MANIFEST_CATALOG_URL"
-DEFAULT_CATALOGUE = "https://herdr.dev/agent-detection/index.toml"
 STATUS_FILE = "last-check.json"
 
 
@@ -38,19 +37,19 @@ class _Index(Struct):
     agents: list[_Entry]
 
 
-def last_status(downloads: Path) -> Status:
+def last_status(downloads: str) -> Status:
     try:
-        return msgspec.json.decode((downloads / STATUS_FILE).read_bytes(), type=Status)
+        return msgspec.json.decode(Path(downloads, STATUS_FILE).read_bytes(), type=Status)
     except (OSError, msgspec.DecodeError):
         return Status()
 
 
 def update(
     url: str,
-    downloads: Path,
+    downloads: str,
     now: int,
     fetch: Callable[[str], bytes],
-    save: Callable[[Path, bytes], None],
+    save: Callable[[Path, bytes], object],
 ) -> Status:
     """Fetch every listed file of a bundled kind. Raises OSError or ValueError for the index."""
     index = msgspec.convert(tomllib.loads(fetch(url).decode()), _Index)
@@ -62,12 +61,12 @@ def update(
                 data = fetch(_beside(url, entry.path))
                 result = _judge(kind, data)
                 if result == "updated":
-                    save(downloads / f"{kind.id}.toml", data)
+                    save(Path(downloads, f"{kind.id}.toml"), data)
                 checks[kind.id] = Check(result)
             except (OSError, ValueError) as error:
                 checks[kind.id] = Check("failed", str(error))
     status = Status(now, "checked", checks)
-    save(downloads / STATUS_FILE, msgspec.json.encode(status))
+    save(Path(downloads, STATUS_FILE), msgspec.json.encode(status))
     return status
 
 

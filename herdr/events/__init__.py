@@ -1,6 +1,7 @@
 """The facts that the journal stores. Importing a topic's module registers its events."""
 
 from herdr.events import (
+    agent_views,
     agents,
     journal,
     metadata,
@@ -16,6 +17,7 @@ from herdr.events.base import Event, UnknownEvent, decode, encode, stored
 __all__ = [
     "Event",
     "UnknownEvent",
+    "agent_views",
     "agents",
     "decode",
     "encode",

@@ -50,6 +50,14 @@ def state_dir() -> str:
     return _under_root("XDG_STATE_HOME", "~/.local/state")
 
 
+def agent_overrides_dir() -> str:
+    return os.path.join(config_dir(), "agent-detection")
+
+
+def agent_downloads_dir() -> str:
+    return os.path.join(state_dir(), "agent-detection", "remote")
+
+
 def config_file() -> str:
     chosen = os.environ.get("HERDR_CONFIG_PATH")
     return os.path.abspath(chosen) if chosen else os.path.join(config_dir(), "config.toml")

@@ -4,11 +4,14 @@ Each topic's module holds its commands and says how its events apply. Importing 
 """
 
 from herdr.model import (
+    agent_view,
     agents,
     arranging,
     closing,
     focus,
+    hooks,
     journal,
+    launches,
     metadata,
     moving,
     opening,
@@ -31,6 +34,7 @@ __all__ = [
     "Session",
     "Tab",
     "Workspace",
+    "agent_view",
     "agents",
     "apply",
     "arranging",
@@ -38,7 +42,9 @@ __all__ = [
     "decide",
     "dump",
     "focus",
+    "hooks",
     "journal",
+    "launches",
     "load",
     "metadata",
     "moving",

@@ -19,6 +19,7 @@ from herdr.events.workspaces import (
     WorkspaceRelocated,
     WorkspaceRenamed,
 )
+from herdr.model import launches
 from herdr.model.applying import applies
 from herdr.model.deciding import Command, Draft, PaneCommand, TabCommand
 from herdr.model.lookup import find_pane, find_tab, find_workspace
@@ -102,6 +103,7 @@ class RecordRestore(Command, frozen=True):
         pane = draft.state.terminal_pane(self.terminal)
         if pane is not None:
             draft.emit(PaneRestored(pane.id, self.error))
+            launches.adopt(draft, pane.id, pane.agent)
 
 
 @applies(WorkspaceRenamed)

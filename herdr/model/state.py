@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from herdr.events import ids
+from herdr.events.agent_views import AgentView
 from herdr.events.metadata import Caption, Token
 from herdr.events.panes import RightClick
 from herdr.events.reopening import Origin
@@ -93,6 +94,7 @@ class Session(Struct, frozen=True):
     state_change_seq: int = 0
     sidebar: Sidebar = Sidebar()
     popup: Popup | None = None
+    agent_view: AgentView | None = None
 
     @property
     def terminals(self) -> list[str]:

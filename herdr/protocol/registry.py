@@ -21,7 +21,9 @@ class Result(Shape, frozen=True, tag_field="type"):
 
 
 class Ok(Result, frozen=True, tag="ok"):
-    pass
+    """`ignored` says why a hook's report does not count."""
+
+    ignored: str | None = None
 
 
 R_co = TypeVar("R_co", bound=Result, covariant=True)

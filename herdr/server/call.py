@@ -72,12 +72,19 @@ class Call:
 
     async def change_after(self, prepare: Callable[[], Awaitable[Command]]) -> Change:
         """As `change`, if the command takes look-ups or effects to make. A repeat skips them."""
+
+        async def make(key: str | None) -> Change:
+            return await self.server.session.change(await prepare(), self.cause, key)
+
+        return await self.once(make)
+
+    async def once(self, make: Callable[[str | None], Awaitable[Change]]) -> Change:
+        """Have `make` store a change under the request's key, unless that has been done."""
         key = self.request.idempotency_key
         if key is None:
-            return await self.server.session.change(await prepare(), self.cause)
+            return await make(None)
         async with self.only_user_of(key):
-            earlier = await self.earlier(key)
-            return earlier or await self.server.session.change(await prepare(), self.cause, key)
+            return await self.earlier(key) or await make(key)
 
     async def earlier(self, key: str) -> Change | None:
         change = await self.runtime.store.earlier(key)

@@ -7,6 +7,8 @@ from herdr.protocol.fields import Count, Format, Lines, PaneId, Source, StripAns
 from herdr.protocol.registry import Params, Result, Shape, method
 from herdr.protocol.shapes import OutputMatch, ReadInfo
 
+Scroll = Annotated[bool, about("Scroll an idle agent to read above its alternate screen")]
+
 
 class ReadResult(Result, frozen=True, tag="pane_read"):
     read: ReadInfo
@@ -30,6 +32,7 @@ class PaneRead(Params[ReadResult], frozen=True):
     format: Format = "text"
     strip_ansi: StripAnsi = True
     since: Annotated[Count | None, about("Only what followed this revision")] = None
+    scroll: Scroll = True
 
 
 class OutputMatchedResult(Result, frozen=True, tag="output_matched"):

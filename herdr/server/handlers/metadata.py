@@ -5,6 +5,7 @@ from herdr.model.metadata import STATUSES, ReportPaneMetadata, ReportWorkspaceMe
 from herdr.protocol.methods import metadata as api
 from herdr.protocol.registry import Ok
 from herdr.server.call import Call, handles
+from herdr.server.handlers.agent_reports import canonical_label
 
 
 @handles(api.WorkspaceReportMetadata)
@@ -24,8 +25,6 @@ async def report_pane(call: Call, params: api.PaneReportMetadata) -> Ok:
         raise Refused(
             "invalid_state_label", f"{min(unknown)[:80]!r} is not one of {', '.join(STATUSES)}"
         )
-    if params.agent is not None and not params.agent.strip():
-        raise Refused("invalid_agent", "the agent's label is blank")
     texts = {"title": params.title, "display_agent": params.display_agent, **labels}
     clears = {
         "title": params.clear_title,
@@ -39,7 +38,7 @@ async def report_pane(call: Call, params: api.PaneReportMetadata) -> Ok:
             texts={field: text for field, text in texts.items() if text is not None},
             cleared=frozenset(field for field, wanted in clears.items() if wanted),
             tokens=params.tokens,
-            only_for_agent=params.agent and params.agent.strip(),
+            only_for_agent=None if params.agent is None else canonical_label(call, params.agent),
             only_for_source=params.applies_to_source,
             sequence=params.seq,
             ttl_ms=params.ttl_ms,

@@ -6,6 +6,7 @@ from herdr.actors.screen import Screen
 from herdr.model.lookup import find_workspace
 from herdr.protocol.methods import output as api
 from herdr.protocol.shapes import RegexMatch
+from herdr.server.agent_reading import last_lines, read_with_history
 from herdr.server.call import Call, handles
 from herdr.server.line_watch import Matcher, watching_lines
 from herdr.server.reading import read_info, read_screen, searched_source
@@ -17,7 +18,9 @@ MAX_HIT_LENGTH = 1000
 async def read(call: Call, params: api.PaneRead) -> api.ReadResult:
     _, pane = call.running_pane(params.pane_id)
     if params.since is None:
-        info = read_screen(call.runtime, pane, params.source, params.lines, params.format)
+        info = await read_with_history(
+            call.runtime, pane, params.source, params.lines, params.format, params.scroll
+        )
     else:
         content = _since(pane.screen, params.since, params.lines, params.format == "ansi")
         info = read_info(call.runtime, pane, "recent_unwrapped", params.format, content)
@@ -34,8 +37,7 @@ def _since(screen: Screen, revision: int, limit: int | None, ansi: bool) -> tupl
         lines = terminal.ansi_since(mark).decode(errors="replace").splitlines()
     else:
         lines = terminal.lines_since(mark)
-    left_out = 0 if limit is None else max(0, len(lines) - limit)
-    return "".join(f"{line}\n" for line in lines[left_out:]), left_out > 0
+    return last_lines(lines, limit, "recent")
 
 
 @handles(api.PaneWaitForOutput)

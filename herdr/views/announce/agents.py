@@ -33,6 +33,11 @@ def _shown(pane: Pane) -> object:
     return pane.agent.status, presentation(pane)
 
 
+@announces(agents.AgentRenamed, agents.AgentLaunched, agents.AgentLaunchEnded)
+def _updated(event: panes.PaneEvent, change: Change) -> pushed.Data:
+    return pushed.PaneUpdated(**pane_records(change, event.pane))
+
+
 @announces(agents.AgentDetected)
 def _detected(event: agents.AgentDetected, change: Change) -> pushed.Data:
     pane = change.after.panes[event.pane]
@@ -41,8 +46,10 @@ def _detected(event: agents.AgentDetected, change: Change) -> pushed.Data:
 
 
 @announces(agents.AgentReleased)
-def _released(event: agents.AgentReleased, change: Change) -> pushed.Data:
-    was = change.before.panes[event.pane]
+def _released(event: agents.AgentReleased, change: Change) -> pushed.Data | None:
+    was = change.before.panes.get(event.pane)
+    if was is None or was.agent.label is None:
+        return None
     return pushed.PaneAgentDetected(
         was.id,
         was.workspace,

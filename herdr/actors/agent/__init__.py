@@ -1,0 +1,1 @@
+"""The actor of the agent in a pane, and its parts."""

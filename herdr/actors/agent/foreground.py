@@ -1,0 +1,79 @@
+"""What is in a pane's foreground. Looking costs little, and stops soon after the output does."""
+
+import math
+import os
+from typing import TYPE_CHECKING
+
+from herdr.actors.runtime import Runtime
+from herdr.agents.identify import Identity, identify
+from herdr.host import liveness, processes, shells
+from herdr.host.process_tree import descendants
+
+if TYPE_CHECKING:
+    from herdr.actors.pane import PaneActor
+
+# A command can start, or a wrapper start the agent, and print nothing. Seconds after the output.
+LOOKS_AFTER_OUTPUT = (0.1, 0.5, 1.5, 4.0)
+LONGEST_GAP_DURING_OUTPUT = 1.0
+SHELLS = shells.POSIX_SHELLS | shells.LINE_EDITORS | {"csh", "powershell", "cmd"}
+
+
+class Foreground:
+    def __init__(self, runtime: Runtime, pane: "PaneActor") -> None:
+        self.members: list[processes.Process] = []
+        self.identity: Identity | None = None
+        self.group: int | None = None
+        self._runtime = runtime
+        self._pane = pane
+        self._terminal_group: int | None = None
+        self._probed_at = -math.inf
+        self._active_at = -math.inf
+
+    @property
+    def due(self) -> float:
+        later = (self._active_at + delay for delay in LOOKS_AFTER_OUTPUT)
+        return next((time for time in later if time > self._probed_at), math.inf)
+
+    @property
+    def shell(self) -> str | None:
+        """The name of the interactive shell that leads the foreground, if one does."""
+        if self.identity or not (self.members and (argv := self.members[0].argv)):
+            return None
+        name = shells.shell_name(argv[0])
+        return name if name in SHELLS and shells.is_interactive(argv) else None
+
+    def shell_awaits_command(self) -> bool:
+        master_fd = self._pane.held.master_fd
+        return (
+            self.shell is not None
+            and len(self.members) == 1
+            and not (self.shell in shells.LINE_EDITORS and shells.is_canonical(master_fd))
+            and not liveness.unread_input(master_fd)
+            and not liveness.is_runnable(self.members[0].pid)
+        )
+
+    def note_activity(self, now: float) -> None:
+        self._active_at = now
+
+    def needs_probe(self, now: float) -> bool:
+        return (
+            now >= self.due
+            or self._active_at - self._probed_at > LONGEST_GAP_DURING_OUTPUT
+            or self._pane.foreground_group() != self._terminal_group
+        )
+
+    def probe(self, now: float) -> None:
+        self._probed_at = now
+        self._terminal_group = self._pane.foreground_group()
+        self.group = self._terminal_group or self._guess_group()
+        shell_pid = self._pane.held.pid
+        self.members = processes.group_members(self.group, shell_pid) if self.group else []
+        self.identity = identify(self._runtime.kinds, self.members, processes.environ_of)
+
+    def _guess_group(self) -> int | None:
+        """Some sandboxes' kernels name no foreground group: take the shell's newest job."""
+        if os.environ.get("HERDR_PROCESS_DETECTION") != "child-groups":
+            return None
+        shell_pid = self._pane.held.pid
+        leaders = (pid for pid in descendants({shell_pid}) if liveness.leads_group(pid))
+        return max(leaders, default=shell_pid)

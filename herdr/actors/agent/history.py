@@ -1,0 +1,164 @@
+"""What an agent has written: turn by turn, and beyond the edge of its alternate screen."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import trio
+
+from herdr.actors.agent.sight import Sight, screen_of
+from herdr.agents import input_box
+from herdr.agents.stitching import extend_upwards, find_overlap
+from herdr.model import Refused
+from herdr.model.agent_state import Agent
+from herdr.terminal.mouse import Mouse, MouseButton, encode_mouse
+
+if TYPE_CHECKING:
+    from herdr.actors.agent.actor import AgentActor
+
+REMEMBERED_TURNS = 200
+MOST_ROWS_OF_A_TURN = 2000
+SCROLL_PATIENCE = 15.0
+RETURN_PATIENCE = 5.0
+NOTCHES = 3
+# How long the agent gets to answer the wheel: when it should not move, and when it should.
+STILL_SECONDS = 0.12
+MOVE_PATIENCE = 0.4
+REDRAW_SECONDS = 0.02
+
+
+class Rest(NamedTuple):
+    """The screen before a turn. The turn starts at the first of these lines that has changed."""
+
+    mark: int
+    lines: list[str]
+
+
+class History:
+    def __init__(self, actor: "AgentActor") -> None:
+        self.unscrolled: list[str] | None = None
+        """While the agent is being scrolled: what it showed before."""
+        self._actor = actor
+        self._rest: Rest | None = None
+        self._rests: dict[int, Rest] = {}
+        self._turn = 0
+        self._last_prompt = self._draft = ""
+
+    def forget(self) -> None:
+        self._rest, self._rests, self._turn, self._last_prompt = None, {}, 0, ""
+
+    def note_prompt(self, text: str) -> None:
+        self._draft = text
+
+    def follow(self, agent: Agent, sight: Sight) -> None:
+        terminal, prompter = self._actor.pane.screen.terminal, self._actor.prompter
+        if agent.turn != self._turn:
+            if self._rest:
+                self._rests[agent.turn] = self._rest
+                self._rests.pop(agent.turn - REMEMBERED_TURNS, None)
+            self._turn, self._rest, self._last_prompt = agent.turn, None, self._draft
+        prompter.follow(agent)
+        if agent.in_turn or (self._rest and (prompter.in_progress or prompter.awaits_turn)):
+            return
+        if box := sight.verdict.box:
+            self._draft = input_box.draft_in(sight.kind.input, box) or self._draft
+        if not terminal.alternate:
+            self._rest = Rest(terminal.top_mark(), terminal.lines_since(terminal.top_mark()))
+
+    async def of_turn(self, turn: int, may_scroll: bool) -> list[str]:
+        agent, terminal = self._actor.state, self._actor.pane.screen.terminal
+        if terminal.alternate and 0 < turn == agent.turn:
+            return await self._latest_turn(may_scroll)
+        if terminal.alternate or turn not in self._rests:
+            raise Refused(
+                "turn_unavailable",
+                f"the agent is at turn {agent.turn}; the lines of turn {turn} are not on record",
+            )
+        lines = self._since(self._rests[turn])
+        if following := self._rests.get(turn + 1):
+            del lines[max(0, len(lines) - len(self._since(following))) :]
+        return lines
+
+    def _since(self, rest: Rest) -> list[str]:
+        lines = self._actor.pane.screen.terminal.lines_since(rest.mark)
+        pairs = enumerate(zip(lines, rest.lines, strict=False))
+        return lines[next((at for at, (new, old) in pairs if new != old), len(rest.lines)) :]
+
+    async def _latest_turn(self, may_scroll: bool) -> list[str]:
+        def start(rows: Sequence[str]) -> int | None:
+            return input_box.last_echo_of(rows, self._last_prompt)
+
+        rows = self.unscrolled or self._rows()
+        if may_scroll and self._last_prompt and start(rows) is None and self.can_scroll():
+            rows = await self.scroll_up(
+                lambda rows: len(rows) >= MOST_ROWS_OF_A_TURN or start(rows) is not None
+            )
+        return rows[start(rows) or 0 :]
+
+    def can_scroll(self) -> bool:
+        actor, screen = self._actor, self._actor.pane.screen
+        return (
+            actor.sight is not None
+            and actor.state.state == "idle"
+            and actor.in_front
+            and screen.terminal.alternate
+            and bool(screen.terminal.modes.mouse_tracking)
+            and not screen.owned
+        )
+
+    async def scroll_up(self, enough: Callable[[list[str]], bool]) -> list[str]:
+        """The screen and what the wheel finds above it. The agent is left as it was."""
+
+        async def work() -> list[str]:
+            self.unscrolled = screen = self._rows()
+            try:
+                if await self._wheel("wheel_down", NOTCHES, STILL_SECONDS):
+                    # Somebody has scrolled it, and may be reading.
+                    await self._wheel("wheel_up", NOTCHES, MOVE_PATIENCE)
+                    return screen
+                return await self._gather(screen, enough)
+            finally:
+                self.unscrolled = None
+
+        return await self._actor.ask(work)
+
+    async def _gather(self, screen: list[str], enough: Callable[[list[str]], bool]) -> list[str]:
+        known, shown, notches = screen, screen, 0
+        with trio.move_on_after(SCROLL_PATIENCE):
+            while not enough(known):
+                notches += NOTCHES
+                moved = await self._wheel("wheel_up", NOTCHES, MOVE_PATIENCE)
+                overlap = find_overlap(shown, shown := self._rows()) if moved else None
+                if overlap is None:
+                    break
+                known = extend_upwards(known, shown, overlap)
+        with trio.move_on_after(RETURN_PATIENCE):
+            while await self._wheel("wheel_down", notches, MOVE_PATIENCE * (shown != screen)):
+                shown = self._rows()
+        return known
+
+    def _rows(self) -> list[str]:
+        text, sight = screen_of(self._actor.pane.screen.terminal).text, self._actor.sight
+        return (input_box.cropped(sight.kind.input, text) if sight else text).splitlines()
+
+    async def _wheel(self, button: MouseButton, notches: int, patience: float) -> bool:
+        """Whether the screen changed. The wheel is for the conversation, never for a dialog."""
+        actor, terminal = self._actor, self._actor.pane.screen.terminal
+        if (
+            not (patience and terminal.alternate and actor.in_front)
+            or actor.state.state == "blocked"
+        ):
+            return False
+        notch = Mouse("press", button, terminal.cols // 2, terminal.rows // 2)
+        actor.pane.type(encode_mouse(notch, terminal.modes) * notches)
+        moved = await self._changes_within(patience)
+        while moved and await self._changes_within(REDRAW_SECONDS):
+            pass
+        return moved
+
+    async def _changes_within(self, seconds: float) -> bool:
+        before = self._words()
+        return await self._actor.until(lambda: self._words() != before, seconds)
+
+    def _words(self) -> str:
+        """The screen without what merely moves, such as a spinner or a scrollbar."""
+        return "\n".join(map(input_box.letters, self._rows()))

@@ -1,0 +1,139 @@
+"""Prompts: each arrives once, whole and alone, or its sender is told that it did not."""
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import trio
+
+from herdr.actors.agent.typing import TURN_PATIENCE, typist_for
+from herdr.model import Change, Refused
+from herdr.model.agent_state import Agent
+from herdr.model.agents import RecordIntent, RecordSubmission
+
+if TYPE_CHECKING:
+    from herdr.actors.agent.actor import AgentActor
+
+# An agent that was started by hand has no launch to wait for.
+START_PATIENCE = 15.0
+
+
+class Prompt(NamedTuple):
+    text: str
+    hold: bool
+    """Keep it back until the agent is idle."""
+    append: bool
+    cause: str
+    key: str | None
+
+
+def submission_key(key: str) -> str:
+    """The request's own key goes with the intent."""
+    return f"{key}\0submitted"
+
+
+class Prompter:
+    def __init__(self, actor: "AgentActor") -> None:
+        self.in_progress = False
+        self._actor = actor
+        self._line = trio.StrictFIFOLock()
+        self._awaited_turn = 0
+        self._awaited_until = -math.inf
+
+    @property
+    def awaits_turn(self) -> bool:
+        """Whether a prompt has been sent and its turn has yet to show."""
+        return trio.current_time() < self._awaited_until
+
+    def follow(self, agent: Agent) -> None:
+        if agent.turn >= self._awaited_turn or agent.process is None:
+            self._awaited_until = -math.inf
+
+    async def send(self, prompt: Prompt) -> Change:
+        """Returns the record of the submission. Once typing has begun, cancelling won't stop it."""
+        actor = self._actor
+        generation = actor.state.generation
+        actor.look(probe=True)
+        self._check(generation)
+        await actor.until(lambda: self._agent(generation).state != "unknown", START_PATIENCE)
+        if not prompt.hold:
+            sent = await self._submit_in_turn(prompt, generation)
+            assert sent is not None
+            return sent
+        async with self._line:
+            while True:
+                await actor.until(lambda: not self.awaits_turn, self._time_left())
+                await actor.until(lambda: self._at_rest(generation))
+                if sent := await self._submit_in_turn(prompt, generation):
+                    return sent
+
+    def _time_left(self) -> float:
+        return max(0, self._awaited_until - trio.current_time())
+
+    def _agent(self, generation: int) -> Agent:
+        agent = self._actor.state
+        if agent.generation != generation:
+            raise Refused("agent_not_running", "the agent has exited")
+        return agent
+
+    def _at_rest(self, generation: int) -> bool:
+        return self._agent(generation).state in ("idle", "unknown")
+
+    def _check(self, generation: int) -> Agent:
+        agent = self._agent(generation)
+        if agent.state == "blocked":
+            raise Refused(
+                "agent_blocked", "the agent waits for an answer; give it with `agent send-keys`"
+            )
+        if agent.launch:
+            raise Refused("agent_not_ready", "the agent is still starting")
+        if not (self._actor.sight and self._actor.in_front):
+            raise Refused("agent_not_ready", "no agent of a known kind is in the pane's foreground")
+        return agent
+
+    async def _submit_in_turn(self, prompt: Prompt, generation: int) -> Change | None:
+        """None if a held prompt was overtaken, and must wait again."""
+        wanted = True
+
+        async def work() -> Change | None:
+            self._actor.look(probe=True)
+            if not wanted or (prompt.hold and (self.awaits_turn or not self._at_rest(generation))):
+                return None
+            self.in_progress = True
+            try:
+                return await self._submit(prompt, generation)
+            finally:
+                self.in_progress = False
+
+        try:
+            return await self._actor.ask(work)
+        finally:
+            wanted = False
+
+    async def _submit(self, prompt: Prompt, generation: int) -> Change:
+        actor = self._actor
+        store, terminal = actor.runtime.store, actor.pane.terminal_id
+        self._check(generation)
+        typist = await typist_for(actor, prompt.text, prompt.append)
+        await store.execute(RecordIntent(terminal), prompt.cause, prompt.key).done()
+        actor.look()
+        self._check(generation)
+        await typist.paste()
+        actor.history.note_prompt(prompt.text)
+        before = self._agent(generation)
+        turn = before.turn if before.in_turn else before.turn + 1
+        self._await_turn(turn)
+        try:
+            await typist.submit()
+        except Refused:
+            self._awaited_until = -math.inf
+            raise
+        self._await_turn(turn)
+        key = prompt.key and submission_key(prompt.key)
+        commit = store.execute(RecordSubmission(terminal, turn), prompt.cause, key)
+        if not (change := await commit.done()).events:
+            raise Refused("agent_not_running", "the pane closed as the prompt was submitted")
+        return change
+
+    def _await_turn(self, turn: int) -> None:
+        self._awaited_turn, self._awaited_until = turn, trio.current_time() + TURN_PATIENCE
+        self.follow(self._actor.state)

@@ -1,0 +1,259 @@
+"""Pasting a prompt and pressing Enter, with an eye on the screen before each."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import trio
+
+from herdr.agents import input_box
+from herdr.agents.input_box import InputBox
+from herdr.agents.menus import draft_at_cursor, looks_like_menu
+from herdr.host import liveness
+from herdr.model import Refused
+from herdr.terminal import style
+from herdr.terminal.keys import Key, encode_key, encode_paste
+
+if TYPE_CHECKING:
+    from herdr.actors.agent.actor import AgentActor
+
+TURN_PATIENCE = 5.0
+# For a box to come back, or to empty, after a redraw or the prompt before.
+REDRAW_PATIENCE = 0.4
+READ_PATIENCE = 20.0
+READ_POLL_SECONDS = 0.05
+SHOW_PATIENCE = 5.0
+# A box that holds only part of the paste, or is missing, must stay so for this long to count.
+STEADY_SECONDS = 0.3
+# With no box to watch: how long to wait for an echo, and the least gap before Enter.
+ECHO_PATIENCE = 0.3
+BLIND_GAP = 0.06
+ENTER_PATIENCE = 1.5
+MOST_ENTERS = 3
+
+
+async def typist_for(actor: "AgentActor", text: str, append: bool) -> "Typist":
+    """Refuses if the prompt would land in a menu, or on a draft."""
+    sight = actor.sight
+    assert sight is not None
+    if sight.has_shown_box:
+        await actor.until(lambda: sight.verdict.box, REDRAW_PATIENCE)
+    typist = (BoxTypist if sight.verdict.box else BlindTypist)(actor, text, append)
+    if not append:
+        await actor.until(lambda: not typist.draft(), REDRAW_PATIENCE)
+    typist.check()
+    return typist
+
+
+class Typist:
+    def __init__(self, actor: "AgentActor", text: str, append: bool) -> None:
+        assert actor.sight is not None
+        self._actor = actor
+        self._sight = actor.sight
+        self._layout = actor.sight.kind.input
+        self._generation = actor.state.generation
+        self._text = text
+        self._append = append
+
+    def draft(self) -> str:
+        raise NotImplementedError
+
+    def _menu_is_up(self) -> bool:
+        raise NotImplementedError
+
+    def _view(self) -> object:
+        """What Enter must change, if it is taken."""
+        raise NotImplementedError
+
+    async def _wait_for_paste(self, before: object) -> None:
+        raise NotImplementedError
+
+    async def _wait_until_taken(self, view: object) -> bool:
+        raise NotImplementedError
+
+    def check(self) -> None:
+        if self._menu_is_up():
+            raise Refused(
+                "agent_blocked",
+                "the agent shows a menu or a viewer, which Enter would answer; "
+                "look with `agent read` and answer with `agent send-keys`",
+            )
+        if self.draft() and not self._append:
+            raise Refused(
+                "agent_input_not_empty",
+                "the agent's input box holds a draft; clear it, or add to it with --append",
+            )
+
+    async def paste(self) -> None:
+        self.check()
+        modes, before = self._actor.pane.screen.terminal.modes, self._view()
+        focus = b"\x1b[I" if self._layout.needs_focus else b""
+        self._type(focus + encode_paste(self._text, modes))
+        with trio.move_on_after(READ_PATIENCE) as patience:
+            await self._actor.pane.input.written()
+        if patience.cancelled_caught:
+            raise _not_submitted("the agent does not read its input")
+        await self._wait_for_paste(before)
+        await trio.sleep(self._layout.enter_gap_ms / 1000)
+
+    async def submit(self) -> None:
+        """Enter goes again only if the agent has read the last one and shown no sign of it."""
+        self._actor.look(probe=True)
+        view = self._view()
+        for _ in range(MOST_ENTERS):
+            if self._left() or not self._actor.in_front:
+                raise Refused("agent_not_running", "the agent left before it took the prompt")
+            if self._actor.state.state == "blocked" or self._dialog_came():
+                raise _not_submitted("a dialog came up, so Enter was not pressed")
+            self._type(encode_key(Key("enter"), self._actor.pane.screen.terminal.modes))
+            if await self._wait_until_taken(view):
+                return
+            if not await self._wait_until_read():
+                break
+            if self._view() != view:
+                if await self._wait_until_taken(view):
+                    return
+                break
+        raise _not_submitted("the agent did not take Enter")
+
+    def _dialog_came(self) -> bool:
+        raise NotImplementedError
+
+    def _left(self) -> bool:
+        return self._actor.state.generation != self._generation
+
+    def _type(self, data: bytes) -> None:
+        self._actor.pane.type(data, "agent_prompt_failed")
+
+    async def _wait_until_read(self) -> bool:
+        """If the agent was behind, give it time to draw what it has read."""
+        behind = False
+        with trio.move_on_after(READ_PATIENCE) as patience:
+            while not self._left() and liveness.unread_input(self._actor.pane.held.master_fd):
+                behind = True
+                await trio.sleep(READ_POLL_SECONDS)
+        if behind and not patience.cancelled_caught:
+            view = self._view()
+            await self._actor.until(lambda: self._view() != view, ENTER_PATIENCE)
+        self._actor.look(probe=True)
+        return not patience.cancelled_caught
+
+
+class BoxTypist(Typist):
+    """For an agent whose input box is recognised."""
+
+    _expected = ""
+
+    def _view(self) -> InputBox | None:
+        box = self._sight.verdict.box
+        return box and InputBox(0, 0, box.text)
+
+    def draft(self) -> str:
+        if (box := self._sight.verdict.box) is None:
+            return ""
+        rows = self._actor.pane.screen.terminal.viewport()[box.top : box.bottom]
+        faint = [text for row in rows for look, text in row if style.decode(look).dim]
+        return input_box.draft_in(self._layout, box, faint)
+
+    def _menu_is_up(self) -> bool:
+        box, screen = self._sight.verdict.box, self._sight.screen
+        return box is None or bool(
+            self.draft() and looks_like_menu(screen.text.split("\n")[box.top :])
+        )
+
+    def _dialog_came(self) -> bool:
+        return self._view() is None
+
+    def _shows_end(self) -> bool:
+        box = self._view()
+        return box is not None and input_box.shows_end_of(self._layout, box, self._expected)
+
+    def _shows_part(self) -> bool:
+        box = self._view()
+        return box is not None and input_box.shows_part_of(self._layout, box, self._expected)
+
+    async def paste(self) -> None:
+        self._expected = self.draft() + self._text
+        await super().paste()
+
+    async def _wait_for_paste(self, before: object) -> None:
+        def landed() -> bool:
+            return self._left() or (self._view() != before and self._shows_end())
+
+        for _ in range(round(SHOW_PATIENCE / STEADY_SECONDS)):
+            view = self._view()
+            if await self._actor.until(landed, STEADY_SECONDS):
+                return
+            if not await self._wait_until_read():
+                break
+            if before != view == self._view() and self._shows_part():
+                return
+        raise _not_submitted("the input box did not show it, so Enter was not pressed")
+
+    async def _wait_until_taken(self, view: object) -> bool:
+        actor, turn = self._actor, self._actor.state.turn
+
+        def taken() -> bool:
+            emptied = self._view() is not None and not self.draft()
+            return self._left() or emptied or actor.state.turn > turn
+
+        def replaced() -> bool:
+            return not (self._shows_end() or self._shows_part())
+
+        with trio.move_on_after(ENTER_PATIENCE):
+            while not taken():
+                await actor.until(lambda: taken() or replaced())
+                if await actor.until(lambda: not taken() and replaced(), 0, STEADY_SECONDS):
+                    return True
+        return taken()
+
+
+class BlindTypist(Typist):
+    """With no box to watch, the whole screen stands in for it."""
+
+    _echoed = False
+
+    def _view(self) -> object:
+        return self._sight.screen.text, self._actor.pane.screen.terminal.cursor_state()[:2]
+
+    def _rows(self) -> list[str]:
+        return self._sight.screen.text.split("\n")
+
+    def draft(self) -> str:
+        terminal = self._actor.pane.screen.terminal
+        col, row, visible, _ = terminal.cursor_state()
+        if not visible or self._actor.state.state != "idle":
+            return ""
+        return draft_at_cursor(terminal.rows_in_view()[row].text[:col])
+
+    def _menu_is_up(self) -> bool:
+        cursor_row = self._actor.pane.screen.terminal.cursor_state()[1]
+        rows = self._rows()[cursor_row if self.draft() else 0 :]
+        return self._sight.verdict.state is None or looks_like_menu(rows)
+
+    def _below_echo(self) -> Sequence[str]:
+        return input_box.below_echo(self._layout, self._rows(), self._text)
+
+    def _dialog_came(self) -> bool:
+        """With no echo, a match is with some older row, and says nothing."""
+        return looks_like_menu(self._below_echo() if self._echoed else self._rows())
+
+    async def _wait_for_paste(self, before: object) -> None:
+        def landed() -> bool:
+            return self._view() != before and len(self._below_echo()) < len(self._rows())
+
+        self._echoed = await self._actor.until(landed, ECHO_PATIENCE)
+        await trio.sleep(BLIND_GAP if self._echoed else 0)
+
+    async def _wait_until_taken(self, view: object) -> bool:
+        """An agent that shows nothing of what it is sent has to be trusted."""
+        actor, turn = self._actor, self._actor.state.turn
+        return not self._echoed or await actor.until(
+            lambda: self._left() or self._view() != view or actor.state.turn > turn, ENTER_PATIENCE
+        )
+
+
+def _not_submitted(why: str) -> Refused:
+    return Refused(
+        "agent_prompt_not_submitted",
+        f"the prompt was typed but not submitted: {why}; look with `agent read`",
+    )

@@ -1,0 +1,70 @@
+"""A screen can lie for a moment, between two writes. This says how long to doubt it."""
+
+import math
+
+from herdr.agents.detection import Verdict
+from herdr.events.agents import AgentState
+
+# Seconds for which a verdict must stand.
+BLOCKED = 0.008
+REPORTED_IDLE = 0.02
+VISIBLY_IDLE = 0.08
+APPARENTLY_IDLE = 0.3
+SAME_STATE = 0.3
+# Agents flash their input box, or a spinner, while they load.
+AT_START = 0.25
+# At the start, no sign of work is not enough: the agent must also have been quiet for so long.
+QUIET_AT_PROMPT = 0.75
+QUIET_OTHERWISE = 2.0
+LONGEST_START = 10.0
+
+
+class Settler:
+    def __init__(self) -> None:
+        self.due = math.inf
+        """When to ask again, even if the screen stays as it is."""
+        self._candidate: object = None
+        self._since = 0.0
+
+    def settled(self, verdict: Verdict, current: AgentState, now: float) -> bool:
+        """Whether to believe the verdict now, for an agent that has finished starting."""
+        if verdict.state == current:
+            hold = SAME_STATE
+        elif verdict.state == "idle" and verdict.evidence == "osc":
+            hold = REPORTED_IDLE
+        elif verdict.state == "idle":
+            hold = VISIBLY_IDLE if verdict.visibly_idle else APPARENTLY_IDLE
+        else:
+            hold = _hold_for_activity(verdict)
+        return self._reached(self._standing_since(verdict, now) + hold, verdict, now)
+
+    def settled_at_start(
+        self, verdict: Verdict, now: float, active_at: float, takes_pastes: bool
+    ) -> bool:
+        """`active_at` is when the agent last printed or computed."""
+        since = self._standing_since(verdict, now)
+        if verdict.state == "blocked":
+            due = since + _hold_for_activity(verdict)
+        elif verdict.evidence == "osc":
+            due = since + (0 if verdict.state != "idle" or verdict.box else AT_START)
+        elif verdict.state != "idle" or verdict.visibly_idle:
+            due = since + AT_START
+        else:
+            at_prompt = takes_pastes or verdict.evidence == "screen"
+            quiet = QUIET_AT_PROMPT if at_prompt else QUIET_OTHERWISE
+            due = min(max(since, active_at) + quiet, since + LONGEST_START)
+        return self._reached(due, verdict, now)
+
+    def _standing_since(self, verdict: Verdict, now: float) -> float:
+        candidate = (verdict.state, verdict.evidence, verdict.visibly_idle)
+        if candidate != self._candidate:
+            self._candidate, self._since = candidate, now
+        return self._since
+
+    def _reached(self, due: float, verdict: Verdict, now: float) -> bool:
+        self.due = due if due > now and verdict.state else math.inf
+        return due <= now and verdict.state is not None
+
+
+def _hold_for_activity(verdict: Verdict) -> float:
+    return BLOCKED if verdict.state == "blocked" and verdict.evidence == "screen" else 0

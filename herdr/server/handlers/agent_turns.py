@@ -1,0 +1,119 @@
+"""Prompting agents, and waiting for them."""
+
+import contextlib
+
+import trio
+
+from herdr.actors.agent.prompting import Prompt, submission_key
+from herdr.actors.agent.typing import TURN_PATIENCE
+from herdr.events.agents import PromptSubmitted
+from herdr.model import Change, Refused, Session
+from herdr.model.agents import find_agent
+from herdr.protocol.agent_shapes import AgentInfo
+from herdr.protocol.methods import agents as api
+from herdr.server.agent_waits import Goal, Pinned, Watch, goal
+from herdr.server.call import Call, handles
+from herdr.server.handlers.agents import running_agent
+
+# Waiting this long for the turn keeps an `agent wait` that follows from seeing the old idle.
+COURTESY_SECONDS = 0.5
+
+
+@handles(api.AgentPrompt)
+async def prompt(call: Call, params: api.AgentPrompt) -> api.AgentPrompted:
+    if not params.text.strip():
+        raise Refused("empty_agent_prompt", "the prompt is empty")
+    wait = params.wait
+    if wait is None and not params.queue:
+        return await _acknowledge(call, await _submit(call, params), params.target)
+    with call.waiting(wait.timeout_ms if wait else None, f"the turn of {params.target:.80}"):
+        sent = await _submit(call, params)
+        if wait is None:
+            return await _acknowledge(call, sent, params.target)
+        watch, agent, turn = _follow(call, sent, params.target)
+        with trio.move_on_after(TURN_PATIENCE) as patience:
+            await watch.until(lambda state: agent.find(state).agent.turn >= turn)
+        if patience.cancelled_caught:
+            raise Refused(
+                "agent_prompt_stalled",
+                f"the prompt was submitted, but no turn began within {TURN_PATIENCE:g} s",
+            )
+        reached = goal(wait.until, turn)
+        state = await watch.until(lambda state: reached(agent.find(state).agent))
+    return api.AgentPrompted(_describe(call, state, agent), turn)
+
+
+async def _submit(call: Call, params: api.AgentPrompt) -> Change:
+    async def send(key: str | None) -> Change:
+        _, actor = running_agent(call, params.target)
+        hold = params.queue or params.wait is not None
+        return await actor.prompter.send(Prompt(params.text, hold, params.append, call.cause, key))
+
+    change = await call.once(send)
+    if change.has(PromptSubmitted):
+        return change
+    submitted = await call.earlier(submission_key(call.request.idempotency_key or ""))
+    if submitted is None:
+        raise Refused(
+            "outcome_unknown",
+            "this prompt was being typed and was not seen to be submitted, so it is not sent "
+            "again; look with `agent read`",
+        )
+    return submitted
+
+
+def _follow(call: Call, sent: Change, target: str) -> tuple[Watch, Pinned, int]:
+    """From the submission on, even if that was before a restart."""
+    event = sent.first(PromptSubmitted)
+    watch = Watch(call.runtime.store, sent.after, sent.last_seq)
+    return watch, Pinned(sent.after.panes[event.pane], target), event.turn
+
+
+async def _acknowledge(call: Call, sent: Change, target: str) -> api.AgentPrompted:
+    watch, agent, turn = _follow(call, sent, target)
+    state = sent.after
+    with trio.move_on_after(COURTESY_SECONDS), contextlib.suppress(Refused):
+        state = await watch.until(lambda state: agent.find(state).agent.turn >= turn)
+    pane = state.panes[sent.first(PromptSubmitted).pane]
+    return api.AgentPrompted(call.describe(state).agent(pane), turn)
+
+
+def _describe(call: Call, state: Session, agent: Pinned) -> AgentInfo:
+    return call.describe(state).agent(agent.find(state))
+
+
+async def _wait(
+    call: Call, targets: list[str], reached: Goal, timeout_ms: int | None, count: int
+) -> list[AgentInfo]:
+    """The first `count` agents to reach the goal, as they then were, in the order given."""
+    waiting = {at: Pinned(find_agent(call.state, each), each) for at, each in enumerate(targets)}
+    arrived: dict[int, AgentInfo] = {}
+
+    def enough(state: Session) -> bool:
+        for at, agent in list(waiting.items()):
+            if len(arrived) < count and reached(agent.find(state).agent):
+                arrived[at] = _describe(call, state, waiting.pop(at))
+        return len(arrived) == count
+
+    with call.waiting(timeout_ms, ", ".join(targets)[:200]):
+        await Watch(call.runtime.store).until(enough)
+    return [arrived[at] for at in sorted(arrived)]
+
+
+@handles(api.AgentWait)
+async def wait(call: Call, params: api.AgentWait) -> api.AgentResult:
+    reached = goal(params.until, params.turn)
+    [agent] = await _wait(call, [params.target], reached, params.timeout_ms, 1)
+    return api.AgentResult(agent)
+
+
+@handles(api.AgentWaitAny)
+async def wait_any(call: Call, params: api.AgentWaitAny) -> api.AgentResult:
+    [agent] = await _wait(call, params.targets, goal(params.until), params.timeout_ms, 1)
+    return api.AgentResult(agent)
+
+
+@handles(api.AgentWaitAll)
+async def wait_all(call: Call, params: api.AgentWaitAll) -> api.AgentListResult:
+    targets, reached = params.targets, goal(params.until)
+    return api.AgentListResult(await _wait(call, targets, reached, params.timeout_ms, len(targets)))

@@ -1,0 +1,168 @@
+import contextlib
+import json
+import subprocess
+
+import pytest
+
+from tests.integration.agent_harness import AgentSession
+from tests.integration.harness import HERDR, ApiError, wait_until
+
+
+@pytest.fixture(scope="module")
+def session(tmp_path_factory):
+    with contextlib.closing(AgentSession(tmp_path_factory.mktemp("s"))) as session:
+        session.start().new_pane()  # The first workspace has the focus, so the others are unseen.
+        yield session
+
+
+def test_a_script_drives_an_agent_through_an_approval(session):
+    pane = session.new_pane()
+    started = session.cli_result(
+        "agent", "start", "driven", "--kind", "claude", "--pane", pane, "--", "it's", "$HOME"
+    )
+    assert started["argv"] == ["claude", "it's", "$HOME"]
+    assert session.logged(pane, "start")[0]["args"] == ["it's", "$HOME"]
+    assert (started["agent"]["agent_status"], started["agent"]["turn"]) == ("idle", 0)
+
+    asked = session.cli_result("agent", "prompt", "driven", "ask", "--wait", "--timeout", 30000)
+    assert (asked["turn"], asked["agent"]["agent_status"]) == (1, "blocked")
+    assert session.refusal("agent.prompt", target="driven", text="more") == "agent_blocked"
+    session.cli("agent", "send-keys", "driven", "enter")
+    done = session.cli_result("agent", "wait", "driven", "--until", "done")["agent"]
+    assert (done["turn"], done["status_evidence"]) == (1, "screen")
+    assert done["completion_seq"] == done["state_change_seq"]
+    assert "finished 'ask'" in session.cli("agent", "read", "driven").stdout
+    assert session.logged(pane) == ["ask"]
+
+
+def test_an_agent_that_ignores_enter_after_a_paste_gets_the_prompt_once(session):
+    pane = session.start_agent("deaf")
+    assert session.prompt(pane, "hello", wait={})["turn"] == 1
+    assert session.logged(pane) == ["hello"]
+
+
+def test_a_prompt_that_is_never_taken_is_reported_and_not_glued_to_the_next(session):
+    pane = session.start_agent("stubborn")
+    assert session.refusal("agent.prompt", target=pane, text="a") == "agent_prompt_not_submitted"
+    assert session.refusal("agent.prompt", target=pane, text="b") == "agent_input_not_empty"
+    assert session.logged(pane) == []
+
+
+@pytest.mark.parametrize("quirks", ["", "boxless"])
+def test_prompts_arrive_whole_and_alone(session, quirks):
+    pane = session.start_agent(quirks)
+    prompts = [
+        "\n".join(f"línea {number} 日本語 🚀\t'x'" for number in range(120)),
+        "0123456789" * 10_240,
+        "1. Yes\n2. No",
+        "?",
+    ]
+    for text in prompts:
+        session.prompt(pane, text, wait={})
+    assert session.logged(pane) == prompts
+
+    session.call("pane.send_text", pane_id=pane, text="half-typed ")
+    session.wait_for(pane, "half-typed")
+    assert session.refusal("agent.prompt", target=pane, text="x") == "agent_input_not_empty"
+    session.prompt(pane, "and more", append=True, wait={})
+    assert session.logged(pane)[4:] == ["half-typed and more"]
+
+    together = [f"sender {number} " + "words " * 40 * number for number in range(5)]
+    for connection in [session.begin("agent.prompt", target=pane, text=t) for t in together]:
+        with connection:
+            connection.result()
+    wait_until(lambda: len(session.logged(pane)) >= 10)
+    assert sorted(session.logged(pane)[5:]) == together
+
+
+def test_a_prompt_that_waits_is_held_back_and_returns_after_its_own_turn(session):
+    pane = session.start_agent()
+    assert session.prompt(pane, "hold A")["turn"] == 1
+    with (
+        session.begin("agent.prompt", target=pane, text="hold B", wait={}) as second,
+        session.begin("agent.prompt", target=pane, text="C", queue=True) as third,
+    ):
+        brief = {"timeout_ms": 50}
+        assert session.refusal("agent.prompt", target=pane, text="D", wait=brief) == "timeout"
+        assert session.logged(pane) == ["hold A"]
+        session.keys(pane, "ctrl+g")
+        session.agent_becomes(pane, turn=2, agent_status="working")
+        assert session.call("agent.wait", target=pane, turn=1)["agent"]["turn"] == 2
+        assert session.refusal("agent.wait", target=pane, turn=2, timeout_ms=0) == "timeout"
+        session.keys(pane, "ctrl+g")
+        reply = second.result()
+        assert (reply["turn"], reply["agent"]["agent_status"]) == (2, "done")
+        assert third.result()["turn"] == 3
+    session.call("agent.wait", target=pane, turn=3)
+    assert session.logged(pane) == ["hold A", "hold B", "C"]
+
+    second_turn = session.call("agent.read", target=pane, source="recent", turn=2)["read"]["text"]
+    assert second_turn == "❯ hold B\n  finished 'hold'\n"
+    assert session.refusal("agent.read", target=pane, source="recent", turn=9) == "turn_unavailable"
+
+
+@pytest.mark.parametrize("quirks", ["", "osc"])
+def test_turns_of_twenty_milliseconds_are_seen(session, quirks):
+    pane = session.start_agent(quirks)
+    replies = [session.prompt(pane, "quick", wait={}) for _ in range(5)]
+    assert [reply["turn"] for reply in replies] == [1, 2, 3, 4, 5]
+    assert replies[-1]["agent"]["status_evidence"] == (quirks or "screen")
+
+
+def test_a_prompt_that_starts_no_turn_stalls(session):
+    pane = session.start_agent()
+    assert session.refusal("agent.prompt", target=pane, text="ignore", wait={}) == (
+        "agent_prompt_stalled"
+    )
+    assert session.refusal("agent.prompt", target=pane, text=" ") == "empty_agent_prompt"
+
+
+def test_no_enter_goes_to_a_menu_that_no_rule_knows(session):
+    pane = session.start_agent()
+    session.prompt(pane, "menu")
+    session.wait_for(pane, "wombat")
+    for append in (False, True):
+        assert session.refusal("agent.prompt", target=pane, text="x", append=append) == (
+            "agent_blocked"
+        )
+    session.keys(pane, "esc")
+    session.prompt(pane, "after")
+    assert (session.logged(pane), session.logged(pane, "answer")) == (["menu", "after"], [])
+
+
+def test_a_trust_dialog_keeps_the_launch_pending_until_it_is_answered(session):
+    pane = session.new_pane(env={"FAKE_AGENT": "trust"})
+    failed = session.cli("agent", "start", "wary", "--kind", "claude", "--pane", pane, status=1)
+    assert json.loads(failed.stderr)["error"]["code"] == "agent_not_ready"
+    assert session.refusal("agent.rename", target="wary", name="x") == "agent_launch_pending"
+    session.keys("wary", "enter")
+    agent = session.call("agent.wait", target="wary", until=["idle", "done"])["agent"]
+    assert (agent["agent_status"], agent["turn"], agent["interactive_ready"]) == ("idle", 0, True)
+
+
+def test_a_server_killed_in_mid_turn_neither_repeats_the_prompt_nor_ends_the_wait(session):
+    pane = session.start_agent()
+    command = [HERDR, "agent", "prompt", pane, "hold", "--wait"]
+    with subprocess.Popen(command, env=session.env, stdout=subprocess.PIPE) as prompting:
+        session.agent_becomes(pane, agent_status="working")
+        session.kill_server()
+        assert session.agent(pane)["agent_status"] == "working"
+        assert prompting.poll() is None
+        session.keys(pane, "ctrl+g")
+        result = json.loads(prompting.communicate(timeout=60)[0])["result"]
+    assert (result["turn"], result["agent"]["agent_status"]) == (1, "done")
+    assert session.logged(pane) == ["hold"]
+
+
+def test_a_server_killed_between_paste_and_submission_does_not_type_again(session):
+    pane = session.start_agent("stubborn")
+    params = {"target": pane, "text": "just once"}
+    with session.connect().send("agent.prompt", params, idempotency_key="k"):
+        session.wait_for(pane, "just once")
+        session.kill_server()
+    with pytest.raises(ApiError, match="outcome_unknown"):
+        session.call("agent.prompt", idempotency_key="k", **params)
+    assert session.read(pane).count("just once") == 1
+    journal = b"".join(path.read_bytes() for path in session.directory.glob("journal/*.*"))
+    assert b"agent.prompt_intended" in journal
+    assert b"just once" not in journal
