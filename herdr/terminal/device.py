@@ -284,7 +284,7 @@ class Device(Screen):
             return
         elif code == "8":
             url = quote(payload.partition(";")[2], safe=punctuation)
-            self.pen = with_link(self.pen, url)
+            self.pen = with_link(self.pen, url if len(url) <= MAX_FIELD else "")
         elif code == "7":
             self._change_directory(payload)
         elif code == "9" and payload.startswith("4;"):

@@ -24,6 +24,8 @@ class Block:
     size: int
     lines: int
     rows: int | None = None
+    earlier_rows: int | None = None
+    """At the width before this one: zooming, or opening an editor, soon comes back to it."""
 
 
 class History:
@@ -31,7 +33,7 @@ class History:
 
     def __init__(self, ring: Ring, cols: int) -> None:
         self._ring = ring
-        self._cols = cols
+        self._cols = self._earlier_cols = cols
         self._block_size = min(BLOCK_SIZE, ring.capacity // 16)
         self._blocks: deque[Block] = deque()
         self._open = bytearray()
@@ -85,7 +87,7 @@ class History:
     def unfinished(self) -> bool:
         """Whether the last line runs on into the screen."""
         if self._open or not self._blocks:
-            return self._open[-1:] not in (b"", b"\n")
+            return bool(self._open) and not self._open.endswith(NEWLINE)
         last = self._blocks[-1]
         return self._ring.read(last.position + last.size - 1, 1) != b"\n"
 
@@ -111,12 +113,16 @@ class History:
         self._ring.clear()
 
     def set_width(self, cols: int) -> None:
-        if cols != self._cols:
-            self._cols = cols
-            self._laid_out.clear()
-            self._reopen(bytes(self._open))
-            for block in self._blocks:
-                block.rows = None
+        if cols == self._cols:
+            return
+        for block in self._blocks:
+            known = block.earlier_rows if cols == self._earlier_cols else None
+            if cols > self._cols and block.rows == block.lines:
+                known = block.lines
+            block.rows, block.earlier_rows = known, block.rows
+        self._cols, self._earlier_cols = cols, self._cols
+        self._laid_out.clear()
+        self._reopen(bytes(self._open))
 
     def _read(self, block: Block) -> bytes:
         return self._ring.read(block.position, block.size)

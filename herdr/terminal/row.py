@@ -6,6 +6,9 @@ from itertools import groupby
 from herdr.terminal.cells import row_starts
 from herdr.terminal.style import STYLES, Line
 
+MAX_STYLE_BYTES = 32 * 1024
+"""Each run repeats its link. A row past this is drawn without links, which bounds a frame."""
+
 
 class Row:
     """`cells` and `pens` reach as far as anything was written; the rest is blank, in `fill`.
@@ -111,6 +114,8 @@ class Row:
         """The row for a view: the same object for as long as the row is unchanged."""
         if self.drawn is None:
             runs = self.runs()
+            if sum([len(style) for style, _ in runs]) > MAX_STYLE_BYTES:
+                runs = [(style.partition(" ")[0], text) for style, text in runs]
             if self.fill and len(self.cells) < cols:
                 style = STYLES[self.fill]
                 text = runs.pop()[1] if runs and runs[-1][0] == style else ""

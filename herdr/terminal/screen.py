@@ -6,6 +6,7 @@ cursor's x equals the width while a wrap is pending.
 """
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import pyte
@@ -294,16 +295,18 @@ class Screen(pyte.Screen):
     # Editing
 
     def insert_characters(self, count: int | None = None) -> None:
-        if room := self.columns - self.cursor.x:
-            row = self.grid[self.cursor.y]
-            row.insert(self.cursor.x, min(count or 1, room), self.pen & BACKGROUND, self.columns)
+        self._shift(Row.insert, count or 1)
 
     def delete_characters(self, count: int | None = None) -> None:
-        if room := self.columns - self.cursor.x:
-            row = self.grid[self.cursor.y]
-            row.delete(self.cursor.x, min(count or 1, room), self.pen & BACKGROUND, self.columns)
+        self._shift(Row.delete, count or 1)
+
+    def _shift(self, edit: Callable[[Row, int, int, int, int], None], count: int) -> None:
+        self._leave_edge()
+        x, cols = self.cursor.x, self.columns
+        edit(self.grid[self.cursor.y], x, min(count, cols - x), self.pen & BACKGROUND, cols)
 
     def erase_characters(self, count: int | None = None) -> None:
+        self._leave_edge()
         self._erase(self.cursor.x, self.cursor.x + (count or 1))
 
     def _erase(self, start: int, end: int) -> None:

@@ -6,7 +6,7 @@ import msgpack
 import pytest
 
 from herdr.terminal.emulator import Terminal
-from herdr.terminal.style import to_ansi
+from herdr.terminal.style import decode, to_ansi
 from tests.unit.terminal.support import showing, texts
 
 STREAMS = {
@@ -47,3 +47,11 @@ def test_output_cannot_smuggle_a_sequence_to_the_outer_terminal():
     terminal = showing("\x1b]8;;http://a/\x9b2J\x9c\x05 é\ax\x9d52;c;\x90\x1b]8;;\a", 20)
     shown = to_ansi(terminal.viewport()[0])
     assert shown == "\x1b]8;;http://a/2J%20%C3%A9\x1b\\x52;c;\x1b]8;;\x1b\\"
+
+
+def test_one_long_link_cannot_swell_a_frame():
+    link = "\x1b]8;;http://a/" + "b" * 4000 + "\a"
+    terminal = showing(link + "\x1b[1mx\x1b[22my" * 80 + "z", 160)
+    first, second, *_ = terminal.viewport()
+    assert first == (("1", "x"), ("", "y")) * 80
+    assert decode(second[0][0]).link == link[5:-1]

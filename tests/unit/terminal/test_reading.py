@@ -33,6 +33,13 @@ def test_history_keeps_the_newest_lines_within_its_limit():
     assert terminal.scrolled_rows == 30_000 - 3
 
 
+def test_history_is_counted_anew_at_each_width():
+    terminal = showing(("x" * 15 + "\r\n") * 5000, 20, 1)
+    for cols, rows_per_line in [(30, 1), (10, 2), (30, 1), (10, 2), (5, 3), (14, 2), (5, 3)]:
+        terminal.resize(cols, 1)
+        assert terminal.history_rows == 5000 * rows_per_line
+
+
 def test_a_spinner_does_not_push_history_out():
     terminal = showing(numbered(0, 50), history_limit=2000)
     before = terminal.lines_since()[:40]

@@ -72,6 +72,15 @@ def test_only_a_read_that_was_never_acted_on_is_answered_after_a_crash(file):
     assert (terminal.take_replies(), terminal.take_notices()) == (b"\x1b[0n", [])
 
 
+def test_a_screen_too_rich_for_its_slot_is_saved_as_plain_text(file, monkeypatch):
+    monkeypatch.setattr("herdr.terminal.tape.SLOT_SIZE", 5000)
+    buffer = mmap.mmap(file.fileno(), 0)
+    tape = Tape.create(buffer, 20, 5, LIMIT)
+    tape.feed(f"\x1b]8;;http://{'a' * 3000}\a\x1b[1m漢e\u0301\x1b]8;;\a".encode())
+    tape.checkpoint()
+    assert Tape.open(buffer).terminal.viewport()[0] == (("", "漢e"),)
+
+
 def test_a_buffer_that_is_no_tape_is_refused(file):
     with pytest.raises(UnreadableTape, match="format 0"):
         Tape.open(mmap.mmap(file.fileno(), 0))
