@@ -1,7 +1,6 @@
 """Write docs/methods.md from the declarations: `python -m scripts.api_reference`."""
 
 import itertools
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
@@ -50,7 +49,7 @@ def field_row(field: inspect.Field) -> str:
     meaning = (extra or {}).get("description", "").replace("|", "\\|")
     default = "required" if field.required else ""
     if field.default not in (msgspec.NODEFAULT, None):
-        default = f"`{json.dumps(field.default)}`"
+        default = f"`{msgspec.json.encode(field.default).decode()}`"
     return f"| `{field.encode_name}` | {type_name(field.type)} | {default} | {meaning} |"
 
 

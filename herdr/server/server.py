@@ -1,7 +1,7 @@
 """The parts of a running server, as handlers reach them."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 
 import trio
 
@@ -34,13 +34,13 @@ def service(run: Service) -> Service:
     return run
 
 
-def _load(previous: Config | None) -> tuple[Loaded, str]:
+def _load(previous: Config | None, kinds: Collection[str] = ()) -> tuple[Loaded, str]:
     """The settings, and the text from which clients load theirs."""
     try:
         text = read_text(config_file())
     except ConfigError:
         return load_config(config_file(), previous), ""
-    return load_config(config_file(), previous, text=text), text
+    return load_config(config_file(), previous, kinds, text), text
 
 
 class Server:
@@ -57,7 +57,7 @@ class Server:
         self._post_settings(text)
 
     def reload_config(self) -> Loaded:
-        loaded, text = _load(self.runtime.config)
+        loaded, text = _load(self.runtime.config, [kind.id for kind in self.runtime.kinds])
         self.runtime.config = loaded.config
         self._post_settings(text)
         return loaded
