@@ -31,6 +31,7 @@ def explain(
         "state": verdict.state or "unknown",
         "status_evidence": verdict.evidence if kind else None,
         "status_reports": list(screen.status_reports),
+        "progress": screen.progress or None,
         "input_draft": kind and verdict.box and draft_in(kind.input, verdict.box),
         "manifest_source": kind and kind.source,
         "manifest_version": kind and kind.version,

@@ -31,6 +31,7 @@ _KEY_HINT = re.compile(
     r"""(?ix)
     (?:\benter|\breturn|↵|⏎):?\s+(?:to\s+)?(?:confirm|select|choose|continue|accept|approve)\b
     | (?:↑\s*/?\s*↓|\barrow\s+keys)\W*(?:to\s+)?(?:navigate|select|move|choose)
+    | \benter\s+(?:to\s+)?submit\b.*\besc\s+(?:to\s+)?(?:cancel|dismiss)
     | \bpress\s+any\s+key\b
     """
 )
@@ -86,7 +87,7 @@ def _live_rows(rows: Sequence[str]) -> list[str]:
 def _ends_in_pointed_list(rows: Sequence[str]) -> bool:
     """Whether the last row with a pointer has a neighbour whose text starts in the same column."""
     for index in reversed(range(len(rows))):
-        if pointer := _POINTED.match(rows[index]):
+        if (pointer := _POINTED.match(rows[index])) and "●" not in pointer[0]:  # Often a bullet.
             neighbours = rows[max(0, index - 1) : index + 2]
             return any(len(row) - len(row.lstrip()) == pointer.end() for row in neighbours)
     return False

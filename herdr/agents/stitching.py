@@ -1,6 +1,6 @@
 """Joining the overlapping screens of a program that is being scrolled up."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,17 +15,14 @@ class Overlap(NamedTuple):
 
 
 def find_overlap(earlier: Sequence[str], later: Sequence[str]) -> Overlap | None:
-    """Rows that have not moved, such as a header or the input box, have no say."""
+    """Rows that repeat have no say, nor do those that stay put, such as the input box."""
     old, new = ([row.rstrip(_SCROLLBAR) for row in rows] for rows in (earlier, later))
-    places = defaultdict(list)
-    for index, row in enumerate(new):
-        places[row].append(index)
+    counts = Counter(old) | Counter(new)
+    places = {row: index for index, row in enumerate(new) if row and counts[row] == 1}
     moves = [
-        Overlap(index, place - index)
+        Overlap(index, places[row] - index)
         for index, row in enumerate(old)
-        if row and index not in places[row]
-        for place in places[row]
-        if place > index
+        if places.get(row, -1) > index
     ]
     if not moves:
         return None

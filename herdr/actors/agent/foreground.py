@@ -44,10 +44,15 @@ class Foreground:
 
     def shell_awaits_command(self) -> bool:
         master_fd = self._pane.held.master_fd
+        alone = len(self.members) == 1
+        if self.shell in shells.LINE_EDITORS:
+            # fish keeps its background helpers in its own group.
+            prompting = alone or self._pane.screen.terminal.modes.bracketed_paste
+            reading = prompting and not shells.is_canonical(master_fd)
+        else:
+            reading = alone and self.shell is not None
         return (
-            self.shell is not None
-            and len(self.members) == 1
-            and not (self.shell in shells.LINE_EDITORS and shells.is_canonical(master_fd))
+            reading
             and not liveness.unread_input(master_fd)
             and not liveness.is_runnable(self.members[0].pid)
         )

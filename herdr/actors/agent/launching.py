@@ -173,8 +173,10 @@ class Launcher:
             typed = encode_paste(line, self._actor.pane.screen.terminal.modes)
         else:
             typed = line.encode()
-        wipe = WIPE_LINE if shell in shells.POSIX_SHELLS or shell == "fish" else b""
-        return wipe + typed + (b"\n" if wipe else b"\r")
+        if shell not in shells.POSIX_SHELLS | {"fish"}:
+            return typed + b"\r"
+        edits = shell in shells.LINE_EDITORS or shells.is_canonical(self._actor.pane.held.master_fd)
+        return WIPE_LINE * edits + typed + b"\n"
 
     async def _end_agent(self) -> None:
         actor = self._actor
