@@ -40,6 +40,10 @@ class PaneFiles:
         make_private_directory(self.directory)
         write_atomically(self._path(terminal), msgspec.json.encode(secrets))
 
+    def copy(self, source: str, terminal: str) -> None:
+        if (secrets := self.read(source)) != PaneSecrets():
+            self.write(terminal, secrets)
+
     def remove(self, terminal: str) -> None:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(self._path(terminal))

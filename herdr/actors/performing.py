@@ -50,7 +50,11 @@ async def _start(
         pane = planned.terminal_pane(new.terminal)
         try:
             await spawn(runtime, new, pane, terminal_size(planned, pane))
-            if new.env and pane is not None and not pane.purpose.overlay:
+            if new.predecessor is not None:
+                await trio.to_thread.run_sync(
+                    runtime.pane_files.copy, new.predecessor, new.terminal
+                )
+            elif new.env and pane is not None and not pane.purpose.overlay:
                 secrets = PaneSecrets(env=new.env)
                 await trio.to_thread.run_sync(runtime.pane_files.write, new.terminal, secrets)
         except (SpawnFailed, OSError) as error:

@@ -39,7 +39,6 @@ class SessionActor(Actor):
         self._workspaces: dict[str, WorkspaceActor] = {}
         self._metadata_changed = Flag()
         self._reviving = trio.Lock()
-        runtime.store.listen(self._on_change)
         runtime.store.listen_for_trouble(self._on_trouble)
         runtime.activity_listeners.add(self._on_activity)
 
@@ -68,6 +67,7 @@ class SessionActor(Actor):
     async def reconcile(self) -> None:
         """Make what runs agree with the journal, after a crash of the server or a cold start."""
         runtime, state = self._runtime, self._runtime.store.committed
+        runtime.store.listen(self._on_change)
         wanted = set(state.terminals)
         for terminal, held in list(runtime.keeper.held.items()):
             # Before the first server is ready, a held pane is one that a dead server half restored.

@@ -36,6 +36,7 @@ class _Group:
     def __init__(self) -> None:
         self.entries: list[tuple[Change, Record]] = []
         self.payloads: list[bytes] = []
+        self.has_room = False
         self.failure: Refused | None = None
         self.finished = trio.Event()
 
@@ -123,8 +124,9 @@ class Store:
         group = self._gathering
         if not change.events:
             return Commit(change, group if group.entries else self._writing)
-        if not command.essential:
+        if not (command.essential or group.has_room):
             self.require_space()
+            group.has_room = True
         record = Record(seq, now, cause, key, [events.encode(event) for event in change.events])
         try:
             group.payloads.append(format.pack(record))

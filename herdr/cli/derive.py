@@ -128,6 +128,8 @@ def _read_type(annotation: Any, argument: Argument) -> bool:
         return _read_type(inner[0], argument)
     if origin in (typing.Union, types.UnionType):
         present = [each for each in inner if each not in (types.NoneType, msgspec.UnsetType)]
+        if str in present:  # Text can spell the alternatives too.
+            present = [str]
         return len(present) == 1 and _read_type(present[0], argument)
     if origin in (list, tuple, dict):
         argument["shape"] = "map" if origin is dict else "list"

@@ -3,6 +3,7 @@
 from herdr.events import (
     agent_views,
     agents,
+    importing,
     journal,
     metadata,
     panes,
@@ -21,6 +22,7 @@ __all__ = [
     "agents",
     "decode",
     "encode",
+    "importing",
     "journal",
     "metadata",
     "panes",

@@ -1,10 +1,12 @@
 """What the sidebar says about the directory that a workspace is in."""
 
+import contextlib
 import os
-import subprocess
 from typing import NamedTuple
 
 import trio
+
+from herdr.host.git import GitError, git
 
 GIT_PATIENCE = 5.0
 
@@ -41,12 +43,6 @@ async def branch_of(directory: str) -> Branch:
 
 async def _git(root: str, *arguments: str) -> str:
     """Its output; nothing if git is missing, fails or is slow."""
-    with trio.move_on_after(GIT_PATIENCE):
-        try:
-            done = await trio.run_process(
-                ["git", "-C", root, *arguments], capture_stdout=True, stderr=subprocess.DEVNULL
-            )
-        except (OSError, subprocess.CalledProcessError):
-            return ""
-        return done.stdout.decode(errors="replace").strip()
+    with trio.move_on_after(GIT_PATIENCE), contextlib.suppress(GitError):
+        return (await git(root, *arguments)).strip()
     return ""

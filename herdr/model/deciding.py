@@ -49,6 +49,8 @@ class NewPane(Struct, frozen=True):
     right_click: RightClick = "herdr"
     argv: tuple[str, ...] | None = None
     env: dict[str, str] = {}
+    # The terminal whose private file it inherits.
+    predecessor: str | None = None
 
 
 class Command(Struct, frozen=True):

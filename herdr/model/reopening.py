@@ -9,7 +9,7 @@ from herdr.events import ids
 from herdr.events.reopening import Origin, PaneReopened
 from herdr.events.tabs import Node, Split, TabFocused, TabMoved
 from herdr.events.workspaces import WorkspaceMoved
-from herdr.model import tree
+from herdr.model import launches, tree
 from herdr.model.applying import applies
 from herdr.model.deciding import Command, Draft, NewPane
 from herdr.model.opening import MAX_DEPTH, begin_tab, begin_workspace, next_pane_id, open_pane
@@ -121,6 +121,7 @@ class _Reopening:
         pane = self.new_ids[old] = open_pane(self.draft, tab, self.wanted[old])
         origin = Origin(former.id, former.tab, former.terminal, former.first_terminal)
         self.draft.emit(PaneReopened(pane, origin))
+        launches.adopt(self.draft, pane, former.agent)
         return pane
 
     def _graft(self, old: Node, layout: Node, tab: str) -> Node:

@@ -13,6 +13,7 @@ from herdr.actors.keeper_link import KeeperLink
 from herdr.actors.store import Store
 from herdr.host.logs import log_to
 from herdr.server.doors import Doors
+from herdr.server.importing import import_saved_session
 from herdr.server.server import SERVICES, Server
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ async def serve() -> None:
         nursery.start_soon(_follow_keeper, server)
         nursery.start_soon(_stop_on_signal, server)
         nursery.start_soon(server.session.run)
+        await import_saved_session(server.runtime)
         await server.session.reconcile()
         if keeper.startup_cwd:
             await server.open_first_workspace(keeper.startup_cwd)

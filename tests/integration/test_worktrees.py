@@ -1,5 +1,6 @@
 """Worktrees, on real git."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.integration.agent_harness import AgentSession
 from tests.integration.harness import wait_until
 
 
@@ -233,3 +235,38 @@ def test_another_user_s_repository_is_used_only_on_request(shared_session, repo)
     workspace, path = create(shared_session, repo, "trusted", trust_repository=True)
     shared_session.call("worktree.remove", workspace_id=workspace, trust_repository=True)
     assert not path.exists()
+
+
+def test_three_agents_work_side_by_side_and_come_back_as_a_group(home, repo):
+    with contextlib.closing(AgentSession(home)) as session:
+        session.start()
+        made = [create(session, repo, f"feature/{name}") for name in ("one", "two", "three")]
+        panes = [f"{workspace}:p1" for workspace, _ in made]
+        for pane in panes:
+            work = "export FAKE_AGENT=hook; echo $HERDR_PANE_ID > work; git add work"
+            assert session.call("pane.exec", pane_id=pane, command=work)["exit_code"] == 0
+            session.start_agent(pane=pane)
+            wait_until(lambda pane=pane: session.agent(pane).get("agent_session"))
+            session.prompt(pane, "hold")
+        for pane in panes:
+            session.agent_becomes(pane, agent_status="working")
+        assert [(path / "work").read_text().strip() for _, path in made] == panes
+        members = group(session, repo)
+
+        session.kill_all()
+        session.start()
+        assert group(session, repo) == members and len(members) == 4
+        for pane, (_, path) in zip(panes, made, strict=True):
+            assert session.agent_becomes(pane, agent="claude")["cwd"] == str(path)
+            [resumed] = wait_until(lambda pane=pane: session.logged(pane, "start")[1:])
+            assert "--resume" in resumed["args"]
+
+        for _, path in made[:2]:
+            git(path, "commit", "--quiet", "-m", "work")
+        session.cli("worktree", "remove", "feature-one")
+        session.cli("worktree", "remove", "--workspace", made[1][0])
+        session.cli("worktree", "remove", "feature-three", status=1)
+        session.cli("worktree", "remove", "feature-three", "--force")
+        assert not any(path.exists() for _, path in made)
+        assert list(group(session, repo)) == ["w1"]
+    assert branches(repo) == {"main", "feature/one", "feature/two", "feature/three"}

@@ -75,4 +75,11 @@ async def _successor(call: Call, pane: Pane) -> NewPane:
     """A shell like the one that `pane` had; in the home directory if its own is gone."""
     secrets = await trio.to_thread.run_sync(call.runtime.pane_files.read, pane.terminal)
     cwd = pane.cwd if await trio.Path(pane.cwd).is_dir() else "~"
-    return plan_pane(call.runtime, cwd, secrets.env, label=pane.label, right_click=pane.right_click)
+    return plan_pane(
+        call.runtime,
+        cwd,
+        secrets.env,
+        label=pane.label,
+        right_click=pane.right_click,
+        predecessor=pane.terminal,
+    )

@@ -9,20 +9,23 @@ from herdr.events.panes import PaneEvent, PaneRestored
 from herdr.journal.errors import Expired
 from herdr.journal.replay import Replay, Step
 from herdr.model import Pane, Session
-from herdr.model.agent_state import ATTENTION
+from herdr.model.agent_state import ATTENTION, Agent
 from herdr.protocol.methods.history import AgentTimeline, Span, Timeline
 from herdr.views.history.moments import parse_time
 
+# The panes of one cold start are restored within this time of each other.
+_ONE_START_MS = 60_000
+
 
 @dataclass(slots=True)
-class _Stay:
-    """One agent in one terminal. `pane` and `workspace` are as last seen."""
+class _Row:
+    """One kind of agent in one pane, however often resumed or reopened, as it was last seen."""
 
     pane: Pane
-    workspace: str
-    since: int
-    turns: int
-    running: bool = True
+    workspace: str = ""
+    since: int = 0
+    turns: int = 0
+    running: bool = False
     spans: list[Span] = field(default_factory=list)
 
     def end_span(self, at: int) -> None:
@@ -51,65 +54,59 @@ class _Stay:
 
 class _Recorder:
     def __init__(self, state: Session, start: int) -> None:
-        self.stays: list[_Stay] = []
+        self.rows: dict[tuple[str, str], _Row] = {}
         self.last_heard = start
         self._state = state
-        self._current: dict[str, _Stay] = {}
-        self._restoring_since: int | None = None
+        self._running: dict[str, _Row] = {}
+        self._down_since = self._last_restore = 0
         for pane in state.panes_in():
             self._observe(pane.terminal, start)
 
     def add(self, step: Step[Session]) -> None:
-        touched = [event for event in step.events if isinstance(event, PaneEvent)]
-        if any(isinstance(event, PaneRestored) for event in touched):
-            # The session was down since its last event, and no agent worked meanwhile.
-            if self._restoring_since is None:
-                self._restoring_since = self.last_heard
-        elif touched:
-            self._restoring_since = None
-        self._state = step.after
-        self.last_heard = max(self.last_heard, step.record.ts)
-        for event in touched:
+        before, self._state = self.last_heard, step.after
+        self.last_heard = now = max(before, step.record.ts)
+        for event in step.events:
+            if not isinstance(event, PaneEvent):
+                continue
             pane = step.after.panes.get(event.pane) or step.before.panes.get(event.pane)
-            if pane is not None:
-                self._observe(pane.terminal, self.last_heard)
+            if pane is not None and isinstance(event, PaneRestored):
+                # The session has been down since its last event, and no agent worked meanwhile.
+                if now - self._last_restore > _ONE_START_MS:
+                    self._down_since = before
+                self._last_restore = now
+                self._leave(pane.terminal, self._down_since)
+            elif pane is not None:
+                self._observe(pane.terminal, now)
 
     def finish(self, end: int, running: bool) -> None:
-        for terminal, stay in self._current.items():
+        for terminal, row in list(self._running.items()):
             self._observe(terminal, end)
-            stay.end_span(end)
-            stay.running = running
+            row.end_span(end)
+            row.running = running
+
+    def _leave(self, terminal: str, at: int) -> None:
+        if row := self._running.pop(terminal, None):
+            row.end_span(at)
 
     def _observe(self, terminal: str, at: int) -> None:
-        pane, stay = self._state.terminal_pane(terminal), self._current.get(terminal)
-        if stay is not None and not (pane is not None and _same_agent(stay.pane, pane)):
-            stay.end_span(self._restoring_since or at)
-            stay.running = False
-            del self._current[terminal]
-            stay = None
-        if pane is None or not pane.agent.present:
+        pane, row = self._state.terminal_pane(terminal), self._running.get(terminal)
+        if row is not None and (pane is None or _stay(pane.agent) != _stay(row.pane.agent)):
+            self._leave(terminal, at)
+        if pane is None or pane.agent.label is None:
             return
-        workspace = self._state.workspaces[pane.workspace].title
-        if stay is None:
-            self._current[terminal] = _Stay(pane, workspace, at, turns=int(_is_busy(pane)))
-            self.stays.append(self._current[terminal])
-            return
-        if self._restoring_since is not None:
-            stay.end_span(self._restoring_since)
-            stay.since = at
-        elif pane.agent.status != stay.pane.agent.status:
-            stay.end_span(at)
-        stay.turns += _is_busy(pane) and not _is_busy(stay.pane)
-        stay.pane, stay.workspace = pane, workspace
+        row = self.rows.setdefault((pane.first_terminal, pane.agent.label), _Row(pane))
+        if terminal not in self._running:
+            self._running[terminal], row.since = row, at
+            row.turns += pane.agent.in_turn
+        else:
+            row.turns += pane.agent.turn - row.pane.agent.turn
+            if pane.agent.status != row.pane.agent.status:
+                row.end_span(at)
+        row.pane, row.workspace = pane, self._state.workspaces[pane.workspace].title
 
 
-def _is_busy(pane: Pane) -> bool:
-    return pane.agent.state in ("working", "blocked")
-
-
-def _same_agent(before: Pane, after: Pane) -> bool:
-    labels = {before.agent.label, after.agent.label} - {None}
-    return after.agent.present and len(labels) <= 1
+def _stay(agent: Agent) -> tuple[int, str | None]:
+    return agent.generation, agent.label
 
 
 def timeline(past: Replay[Session], newest: int, since: str, now: int, running: bool) -> Timeline:
@@ -125,7 +122,7 @@ def timeline(past: Replay[Session], newest: int, since: str, now: int, running: 
         recorder.add(step)
     end = max(recorder.last_heard, now if running else 0)
     recorder.finish(end, running)
-    return Timeline(start, end, [stay.describe() for stay in recorder.stays])
+    return Timeline(start, end, [row.describe() for row in recorder.rows.values()])
 
 
 def bar(spans: Sequence[Span], start: int, end: int, width: int) -> list[AgentStatus | None]:

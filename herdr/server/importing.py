@@ -1,0 +1,43 @@
+"""On a session's first start, taking over what the original Herdr saved. That file is only read."""
+
+import logging
+import os
+from pathlib import Path
+
+from herdr.actors.runtime import Runtime
+from herdr.host.repository import place_name
+from herdr.model import Refused, saved_session
+from herdr.model.importing import ImportSession
+from herdr.protocol import stream
+
+log = logging.getLogger(__name__)
+
+_LARGEST = 8 * 1024 * 1024
+
+
+async def import_saved_session(runtime: Runtime) -> None:
+    """Call before `reconcile`, which then gives the panes their shells."""
+    path = Path(runtime.paths.file("session.json"))
+    if runtime.store.seq:
+        return
+    try:
+        saved = saved_session.parse(_read(path))
+        terminals = iter(runtime.new_terminal_id, None)
+        command = ImportSession(
+            saved, runtime.stage, os.path.expanduser("~"), terminals, place_name
+        )
+        change = await runtime.store.execute(command, "import").done()
+    except FileNotFoundError:
+        pass
+    except (OSError, ValueError, Refused) as error:
+        log.warning("%s was not imported: %s", path, error)
+        title = f"Herdr's {path.name} was not imported"
+        runtime.bulletin.post(stream.Notification(title, str(error), None, "none"))
+    else:
+        log.info("imported %d panes from %s", len(change.after.panes), path)
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > _LARGEST:
+        raise ValueError(f"it is larger than {_LARGEST >> 20} MiB")
+    return path.read_bytes()
