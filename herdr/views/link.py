@@ -12,6 +12,7 @@ import trio
 from herdr import model
 from herdr.host.paths import SessionPaths, at_socket_path
 from herdr.protocol import stream
+from herdr.protocol.methods.server import Ping
 from herdr.protocol.registry import Params, R_co
 
 Connect = Callable[[], Awaitable[trio.abc.Stream]]
@@ -23,6 +24,7 @@ _RETRY_SECONDS = (0, 0.05, 0.2, 0.5, 1, 2, 5)
 # Keys typed during a restart arrive after it. After a longer gap the user no longer means them.
 _INPUT_KEEPS_SECONDS = 5
 _SILENCE_SECONDS = 2
+_FLUSH_SECONDS = 0.5
 _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, OSError)
 
 
@@ -103,6 +105,13 @@ class Link:
         message = stream.Request(msgspec.json.encode(line))
         self._pending[name] = _Pending(params, message, on_answer, self.connected)
         self.send(message)
+
+    async def flush(self) -> None:
+        """Give the server a moment to take all that was sent."""
+        taken = trio.Event()
+        self.request(Ping(), lambda _: taken.set())
+        with trio.move_on_after(_FLUSH_SECONDS):
+            await taken.wait()
 
     async def run(
         self,

@@ -13,6 +13,7 @@ from herdr.protocol.methods.scrollback import PaneClear
 from herdr.protocol.registry import Params
 from herdr.views.tui import commands, roster
 from herdr.views.tui.copy_mode import CopyMode
+from herdr.views.tui.dialogs import history, worktrees
 from herdr.views.tui.dialogs.goto import GotoDialog
 from herdr.views.tui.dialogs.help import HelpDialog
 from herdr.views.tui.dialogs.search import SearchDialog
@@ -45,12 +46,17 @@ HANDLERS: dict[str, Handler] = {
     "workspace_picker": _navigate,
     "goto": lambda ui, here: ui.show(GotoDialog(ui, here)),
     "search_panes": lambda ui, _: ui.show(SearchDialog(ui)),
+    "reopen_closed": history.reopen,
     "longest_waiting_agent": commands.go_to_longest_waiting,
+    "timeline": lambda ui, _: ui.show(history.TimelineDialog(ui)),
     "previous_agent": partial(commands.step_agent, -1),
     "next_agent": partial(commands.step_agent, 1),
     "new_workspace": commands.new_workspace,
     "rename_workspace": commands.rename_workspace,
     "close_workspace": commands.close_workspace,
+    "new_worktree": worktrees.create,
+    "open_worktree": worktrees.choose,
+    "remove_worktree": worktrees.remove,
     "previous_workspace": partial(commands.step_workspace, -1),
     "next_workspace": partial(commands.step_workspace, 1),
     "new_tab": commands.new_tab,

@@ -2,6 +2,7 @@
 
 import trio
 
+from herdr.config.keymap import Binding
 from herdr.events.tabs import Rect
 from herdr.host import clipboard
 from herdr.protocol import stream
@@ -109,6 +110,10 @@ class _Attachment:
         prefix: Key | None = None
         while True:
             for event in await self._tty.events():
+                if isinstance(event, Key) and self._detaches(event, prefix):
+                    await self._link.flush()
+                    self._nursery.cancel_scope.cancel()
+                    return
                 if isinstance(event, Key):
                     prefix = self._key(event, prefix)
                 elif isinstance(event, Mouse | Paste):
@@ -118,15 +123,17 @@ class _Attachment:
                 else:
                     reports.take(event)
 
+    def _detaches(self, key: Key, prefix: Key | None) -> bool:
+        keymap = self._preferences.keymap
+        binding = keymap.prefixed(key) if prefix else keymap.direct(key)
+        return binding == Binding("detach") or (prefix is not None and key.typed == "q")
+
     def _key(self, key: Key, prefix: Key | None) -> Key | None:
         """Gives the prefix that is waiting for its second key."""
         keymap = self._preferences.keymap
         if prefix and (key.kind != "press" or key.is_modifier):
             return prefix
-        binding = keymap.prefixed(key) if prefix else keymap.direct(key)
-        if (binding and binding.action == "detach") or (prefix and key.typed == "q"):
-            self._nursery.cancel_scope.cancel()
-        elif prefix:
+        if prefix:
             self._send(prefix)
             if not keymap.is_prefix(key):
                 self._send(key)

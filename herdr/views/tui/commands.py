@@ -168,8 +168,9 @@ def close_part(params: Params[Ok], ui: Ui, here: Place) -> None:
     """Close a tab or a pane, asking first if a whole worktree group would go with it."""
 
     def refused(refusal: Refused) -> None:
-        if refusal.code == "confirmation_required":
-            close_workspace(ui, here)
+        workspace = ui.state.workspaces.get(here.workspace.id)
+        if refusal.code == "confirmation_required" and workspace:
+            close_workspace(ui, place_in(ui.state, workspace))
         else:
             ui.complain(refusal)
 

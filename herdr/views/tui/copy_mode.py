@@ -114,21 +114,22 @@ class CopyMode(Mode):
         """Go to a match, counting from the newest, once a frame says where the pane ends."""
         self._query, self._forward, self._skipped = query, False, skipped
         if self.ui.shown_tab and self.pane in geometry.frames(self.ui.shown_tab):
-            self.scrolled()
+            self.framed(self._terminal)
 
-    def scrolled(self) -> None:
-        if self._skipped is not None and self._screen.frame.rows:
+    def framed(self, terminal: str) -> None:
+        if self._skipped is not None and terminal == self._terminal:
             end = Cell(self._screen.newest_row, self._screen.frame.cols)
             self._search(False, end, self._skipped)
             self._skipped = None
 
     def marks(self, terminal: str) -> Iterator[Mark]:
-        if terminal == self._terminal:
+        if terminal != self._terminal:
+            return
+        if self._current and not self.ui.selection:
             top, rows = self._screen.top_row, self._screen.frame.rows
             yield from (m for m in self._matches if m.end.row >= top and m.start.row < top + rows)
-            if self._current:
-                yield self._current
-            yield Mark(self.cursor, self.cursor, _CURSOR)
+            yield self._current
+        yield Mark(self.cursor, self.cursor, _CURSOR)
 
     def hints(self) -> Spans:
         if self._typing is not None:

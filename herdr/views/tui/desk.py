@@ -66,5 +66,7 @@ def build(ui: Ui) -> Desk:
     floats += notices(ui, area, Rect(area.x, rows - 1, area.width, 1))
     if ui.dialog:
         ui.dialog.sync()
+        if ui.dialog.dims_backdrop:
+            base = urwid.AttrMap(base, ink.Ink(dim=True))
         floats.append(Float(ui.dialog.place(Rect(0, 0, cols, rows)), ui.dialog))
     return Desk(Floats(base, floats), boxes)

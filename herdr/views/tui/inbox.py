@@ -73,11 +73,11 @@ class Inbox:
         ui = self._ui
         for frame in message.frames:
             ui.live.screen(frame.terminal).update(frame)
+            if ui.mode:
+                ui.mode.framed(frame.terminal)
         self._renderer.owes_drawn |= message.wants_drawn
         if ui.gesture:
             ui.gesture.scrolled()
-        if ui.mode:
-            ui.mode.scrolled()
         ui.refresh("panes")
 
     def _changed(self, change: stream.Changed | None) -> None:

@@ -8,6 +8,7 @@ from urwid import AttrSpec, LayeredAttr
 
 from herdr.config.colours import NAMED_COLOURS, Colour, parse_colour
 from herdr.config.themes import TOKENS, Theme
+from herdr.terminal import pen
 
 
 class Ink(Struct, frozen=True, cache_hash=True):
@@ -46,8 +47,9 @@ def style_of(look: Hashable, theme: Theme) -> str:
     """A widget's attribute as a pane's style: SGR parameters, then perhaps a space and a link."""
     if isinstance(look, LayeredAttr):
         layers = [style_of(layer, theme).partition(" ") for layer in reversed(look.layers)]
-        parameters = ";".join(layer[0] for layer in layers if layer[0])
-        return f"{parameters} {max(layer[2] for layer in layers)}".rstrip()
+        # Merged, because terminals ignore a sequence with too many parameters.
+        _, merged = pen.EFFECTS[";".join(layer[0] for layer in layers if layer[0])]
+        return f"{pen.parameters_of(merged)} {max(layer[2] for layer in layers)}".rstrip()
     if not isinstance(look, Ink):
         return look if isinstance(look, str) else ""
     codes = [code for code, on in (("1", look.bold), ("2", look.dim), ("7", look.reverse)) if on]

@@ -2,6 +2,7 @@
 
 import trio
 
+from herdr.config.keymap import Binding
 from herdr.host import clipboard
 from herdr.protocol import stream
 from herdr.terminal import decoder
@@ -78,6 +79,10 @@ class Input:
             ui.refresh("canvas")
         elif here:
             self._key_at(key, here)
+        elif ui.mode and ui.preferences.keymap.prefixed(key) == Binding("detach"):
+            ui.quit()
+        else:
+            ui.enter(PrefixMode(ui) if ui.preferences.keymap.is_prefix(key) else None)
 
     def _key_at(self, key: Key, here: Place) -> None:
         ui, keymap, terminal = self._ui, self._ui.preferences.keymap, here.pane.terminal

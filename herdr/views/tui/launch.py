@@ -36,7 +36,8 @@ async def _main(link: Link, remote: Remote | None) -> None:
 
     def take(message: stream.ServerMessage) -> None:
         inbox.take(message)
-        if ui.preferences.loaded and ui.view.here:
+        # A refusal is why there is no workspace, such as a shell that does not start.
+        if ui.preferences.loaded and (ui.view.here or isinstance(message, stream.Refusal)):
             ready.set()
 
     async with trio.open_nursery() as nursery:

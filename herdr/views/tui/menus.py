@@ -16,7 +16,12 @@ Items = dict[str, Callable[[], object]]
 
 
 def _acting_on(ui: Ui, place: Place, labels: dict[str, str]) -> Items:
-    return {label: partial(HANDLERS[action], ui, place) for label, action in labels.items()}
+    def act(action: str) -> None:
+        # The session may have changed while the menu was open.
+        if pane := ui.state.panes.get(place.pane.id):
+            HANDLERS[action](ui, place_of(ui.state, pane))
+
+    return {label: partial(act, action) for label, action in labels.items()}
 
 
 def main(ui: Ui) -> None:

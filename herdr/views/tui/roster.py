@@ -6,6 +6,7 @@ from typing import NamedTuple
 from herdr.events.agents import AgentStatus
 from herdr.model import Pane, Session, Tab, Workspace
 from herdr.model.agent_state import ATTENTION, roll_up
+from herdr.model.agent_view import arrange
 from herdr.model.metadata import presentation
 from herdr.views.tui.ink import Ink
 from herdr.views.tui.ui import Ui
@@ -83,7 +84,7 @@ def agents(ui: Ui) -> list[Pane]:
     panes = [pane for pane in ui.state.panes_in() if pane.agent.present]
     if ui.preferences.config.ui.agent_panel_sort == "priority":
         panes.sort(key=lambda pane: (-ATTENTION[pane.agent.status], -pane.agent.state_change_seq))
-    return panes
+    return arrange(ui.state, panes, ui.view.here.tab.id if ui.view.here else None)
 
 
 def longest_waiting(state: Session, besides: Pane) -> Pane | None:
@@ -139,6 +140,8 @@ def age(ui: Ui, since_ms: int) -> str:
 
 
 def agent_order_name(ui: Ui) -> str:
+    if view := ui.state.agent_view:
+        return view.label or "filtered"
     return "priority" if ui.preferences.config.ui.agent_panel_sort == "priority" else "grouped"
 
 

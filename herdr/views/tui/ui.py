@@ -55,8 +55,8 @@ class Mode:
     def paste(self, text: str) -> None:
         pass
 
-    def scrolled(self) -> None:
-        """New frames have come."""
+    def framed(self, terminal: str) -> None:
+        """A new frame of this terminal has come."""
 
     def marks(self, terminal: str) -> Iterable[Mark]:
         return ()
@@ -161,6 +161,11 @@ class Ui:
         self.refresh()
 
     def quit(self) -> None:
+        self._awaited.add(trio.Event())  # what is typed from now on is not for us
+        self.spawn(self._leave)
+
+    async def _leave(self) -> None:
+        await self.link.flush()
         self._nursery.cancel_scope.cancel()
 
     def spawn(self, task: Callable[..., Awaitable[object]], *arguments: object) -> None:

@@ -61,6 +61,7 @@ class Dialog(urwid.WidgetWrap[urwid.Widget]):
     width = 56
     height = 20
     closes_on_click_outside = True
+    dims_backdrop = True
     previewed_theme: str | None = None
 
     def __init__(self, ui: Ui, title: str, body: urwid.Widget) -> None:

@@ -21,6 +21,8 @@ MAIN_MENU = {
 
 
 class Menu(Dialog):
+    dims_backdrop = False
+
     def __init__(self, ui: Ui, items: Mapping[str, Callable[[], object]]) -> None:
         self._list = ChoiceList(self._choose, hover=True)
         self._list.fill([Choice([(None, f" {label}")], (), label, items[label]) for label in items])

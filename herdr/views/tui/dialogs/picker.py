@@ -59,6 +59,7 @@ class ChoiceList(urwid.WidgetWrap[urwid.ListBox[int]]):
     ) -> None:
         self._walker = urwid.SimpleFocusListWalker[_Row]([])
         super().__init__(urwid.ListBox(self._walker))
+        self._w.set_focus_pending = None  # or its first render would choose a row itself
         self._choices: Sequence[Choice] = ()
         self._choose = choose
         self._moved = moved

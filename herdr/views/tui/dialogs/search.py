@@ -46,7 +46,8 @@ class SearchDialog(Picker):
             if pane := state.panes.get(hit.pane_id):
                 if listed != pane.id:
                     listed, name = pane.id, roster.pane_name(self.ui, pane)
-                    choices.append(heading(f"{roster.whereabouts(state, pane)} · {name}"))
+                    place = state.workspaces[pane.workspace].title, roster.tab_name(state, pane)
+                    choices.append(heading(" · ".join(filter(None, (*place, name)))))
                 key = hit.pane_id, hit.line
                 choices.append(Choice(self._excerpt(hit.text), (), key, partial(self._go, hit)))
         return choices

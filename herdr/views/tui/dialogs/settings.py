@@ -74,6 +74,7 @@ _SWATCHES = ("accent", "green", "yellow", "red", "mauve", "teal")
 class SettingsDialog(Dialog):
     width = 72
     height = 26
+    dims_backdrop = False  # the backdrop is the preview
 
     def __init__(self, ui: Ui, section: str = "theme") -> None:
         self._list = ChoiceList(self._apply, self._preview)

@@ -104,8 +104,9 @@ class PaneBox(urwid.Widget):
 
     def _text(self, row: int, cols: int, marks: list[Mark]) -> Spans:
         line: Spans = self.screen.lines.get(row, ())
-        if self.pane and self.pane.restore_error and not row:
-            line = spans.shortened([(ink.ERROR, self.pane.restore_error)], cols)
+        if self.pane and self.pane.restore_error and row < 2:
+            notice = (ink.ERROR, self.pane.restore_error), (ink.SOFT, "press Enter for a shell")
+            line = spans.shortened([notice[row]], cols)
         line = spans.cut(line, 0, cols)
         for mark in marks:
             if columns := mark.columns(self.screen.top_row + row, cols):

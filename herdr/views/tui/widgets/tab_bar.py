@@ -65,13 +65,18 @@ def _tab(ui: Ui, tab: Tab, here: Place, longest: int, wheel: Handlers) -> Strip:
         background = "surface1" if gestures.is_drop_target(ui, tab.id) else "panel_bg"
         look = ink.Ink("overlay0" if tab.label is None else "subtext0", background)
         if status in ("blocked", "done", "working"):
-            lead = [(None, " " * (padding // 2 - 2)), roster.icon(ui, status), (None, " ")]
+            lead = [(None, " " * (padding // 2 - 1)), roster.icon(ui, status), (None, " ")]
     on: Handlers = {
         "press": press,
         "drag": partial(gestures.carried_over, ui, "tab", tab.id),
         "right": partial(menus.for_tab, ui, tab),
     }
-    return Strip([*lead, *label, (None, " " * (padding - padding // 2))], (), look, {**wheel, **on})
+    return Strip(
+        [*lead, *label, (None, " " * (padding - spans.total_width(lead)))],
+        (),
+        look,
+        {**wheel, **on},
+    )
 
 
 def _window(ui: Ui, here: Place, widths: list[int], room: int) -> range:
