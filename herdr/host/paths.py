@@ -110,11 +110,11 @@ def _around_socket(socket: str) -> SessionPaths:
     directory, socket_name = os.path.split(socket)
     stem = os.path.splitext(socket)[0]
     name = None
-    if socket_name != SOCKET_NAME or _is_shared(directory):
+    if socket_name == SOCKET_NAME and os.path.dirname(directory) == _sessions_dir():
+        name = os.path.basename(directory)
+    elif socket_name != SOCKET_NAME or (directory != config_dir() and _is_shared(directory)):
         # The directory may hold other sockets, or other people's files.
         directory = stem + "-session"
-    elif os.path.dirname(directory) == _sessions_dir():
-        name = os.path.basename(directory)
     return SessionPaths(name, directory, socket, stem + "-client.sock")
 
 

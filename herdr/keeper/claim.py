@@ -39,10 +39,17 @@ class Listener:
 
     def remove(self) -> None:
         self.socket.close()
-        with contextlib.suppress(OSError):
-            # If the directory was deleted, the path may belong to a newer session by now.
-            if os.path.samestat(os.stat(self._path), self._file):
+        # If the directory was deleted, the path may belong to a newer session by now.
+        if _is_at(self._path, self._file):
+            with contextlib.suppress(OSError):
                 os.unlink(self._path)
+
+
+def _is_at(path: str, file: os.stat_result) -> bool:
+    try:
+        return os.path.samestat(os.stat(path), file)
+    except OSError:
+        return False
 
 
 def _remove_stale(path: str) -> None:
@@ -71,6 +78,12 @@ class Claim:
         self.api = self._listen(paths.socket, cleanup)
         self.client = self._listen(paths.client_socket, cleanup)
         self.control = self._listen(paths.keeper_socket, cleanup)
+        self._files = {path: os.stat(path) for path in (paths.lock, paths.socket)}
+
+    @property
+    def erased(self) -> bool:
+        """Whether the session's files were deleted. Its directory may be another session's now."""
+        return not any(_is_at(path, file) for path, file in self._files.items())
 
     def _take_lock(self, paths: SessionPaths) -> None:
         """Wait for a holder that is starting or stopping to finish doing so."""

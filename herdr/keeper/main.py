@@ -102,6 +102,9 @@ class Keeper:
 
     def _welcome(self, server: ServerProcess) -> None:
         paths, claim, cold = self._paths, self._claim, self._supervisor.cold
+        if claim.erased:
+            self._supervisor.give_up(f"the session's files in {paths.directory} were deleted")
+            return
         for pane in self._panes.held.values():
             server.link.send("held", pane.shared_fds, **pane.fields())
         server.link.send(

@@ -69,6 +69,10 @@ class Supervisor:
             self.server.signal(signal.SIGCONT)
         self._begin_stopping()
 
+    def give_up(self, why: str) -> None:
+        self.gave_up = why
+        self.stop()
+
     def _begin_stopping(self) -> None:
         self.stopping = True
         if self.server:
@@ -137,8 +141,7 @@ class Supervisor:
         self._failures += 1
         self._last_failure = why
         if for_good:
-            self.gave_up = why
-            self.stop()
+            self.give_up(why)
         else:
             self._loop.call_within(restart_delay(self._failures), self.start)
 

@@ -1,16 +1,20 @@
 """Started by the keeper, and again whenever it ends without being asked to."""
 
 import gc
-import sys
 
-import trio
 
-from herdr.journal.errors import JournalError
-from herdr.server.startup import serve
+def main() -> None:
+    # Imports are most of the pause after a crash. What they make lives for ever, so the collector
+    # need not walk it, then or later.
+    gc.disable()
+    import trio
 
-# What imports made lives for ever, so the collector need never walk it.
-gc.freeze()
-try:
+    from herdr.server.startup import serve
+
+    gc.freeze()
+    gc.enable()
     trio.run(serve)
-except JournalError as error:
-    sys.exit(f"herdr: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 from functools import partial
 
 import trio
@@ -12,6 +13,7 @@ from herdr.actors.actor import supervise
 from herdr.actors.keeper_link import KeeperLink
 from herdr.actors.store import Store
 from herdr.host.logs import log_to
+from herdr.journal.errors import JournalError
 from herdr.server.doors import Doors
 from herdr.server.importing import import_saved_session
 from herdr.server.server import SERVICES, Server
@@ -22,7 +24,12 @@ log = logging.getLogger(__name__)
 async def serve() -> None:
     keeper = await KeeperLink.inherit()
     log_to(keeper.paths.log)
-    store = Store.open(keeper.paths.journal)
+    try:
+        store = Store.open(keeper.paths.journal)
+    except JournalError as error:
+        sys.exit(f"herdr: {error}")
+    except OSError as error:
+        sys.exit(f"herdr: cannot open the journal in {keeper.paths.journal}: {error.strerror}")
     async with trio.open_nursery() as nursery:
         server = Server(store, keeper, nursery)
         nursery.start_soon(store.run)

@@ -23,6 +23,7 @@ from tests.integration.harness import PATIENCE, Session, has_ended, wait_until
 
 USERS = 3
 MOST_PANES_EACH = 6
+QUIETLY = ("sh", "-c", 'exec "$@" 2>/dev/null', "sh")
 FLOOD_LINES = 100_000
 # Numbered lines until a file appears: as a plain log, or with sequences that must be emulated.
 FLOOD = """
@@ -148,7 +149,7 @@ class Chaos:
         self.session, self.random = session, random.Random(seed)
         (session.home / "flood.py").write_text(FLOOD)
         began = time.monotonic()
-        session.configure("[advanced]\nscrollback_limit_bytes = 20000000\n").start()
+        session.configure("[advanced]\nscrollback_limit_bytes = 20000000\n").start(*QUIETLY)
         self.start_seconds = time.monotonic() - began
         stem = session.directory / "herdr"
         paths = SessionPaths(None, str(session.directory), f"{stem}.sock", f"{stem}-client.sock")
@@ -220,7 +221,7 @@ class Chaos:
             self.session.keeper.kill()
             server.kill()
             self.session.keeper.wait()
-            self.session.start()
+            self.session.start(*QUIETLY)
         self.tally["session kills"] += 1
         wait_until(lambda: all(has_ended(each.pid) for each in processes), "for the old shells")
         self.check_state()
@@ -280,6 +281,7 @@ class Chaos:
         given = [label for user in self.users for label in user.labels_given]
         assert sorted(labels) == sorted(given), "a rename was lost or doubled"
         assert opened == sum(user.panes_opened for user in self.users) + self.tally["floods"]
+        self.session.cli("journal", "verify")
         self.tally["commands"] = sum(user.commands for user in self.users)
 
 

@@ -1,7 +1,10 @@
 """Bugs in the server, and a machine that has run out of something."""
 
+import contextlib
 import json
 import os
+import shutil
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -10,11 +13,18 @@ import psutil
 import pytest
 
 from herdr.host.paths import at_socket_path
+from tests.integration.agent_harness import AgentSession
 from tests.integration.harness import HERDR, ApiError, Session, has_ended, wait_until
 from tests.integration.test_recovery import counting, do, pane_ids
 from tests.programs import need
 
 SET_ASIDE = "output could not be shown"
+
+
+@pytest.fixture
+def stopped_session(home):
+    with contextlib.closing(AgentSession(home)) as session:
+        yield session
 
 
 @pytest.fixture
@@ -49,8 +59,14 @@ def test_a_bug_in_one_actor_restarts_only_that_actor(buggy_session, home):
         session.call("pane.rename", pane_id=pane, label="x")
         (home / "pane").touch()
         wait_until(lambda: not (home / "pane").exists())
+        agent = session.start_agent()
+        session.prompt(agent, "stream")
+        (home / "agent").touch()
+        wait_until(lambda: not (home / "agent").exists())
+        session.keys(agent, "ctrl+g")
+        session.agent_becomes(agent, agent_status="done", turn=1)
     assert session.server_pid == server
-    assert session.log.count("failed and will restart") == 3
+    assert session.log.count("failed and will restart") == 4
 
 
 def test_output_that_breaks_every_replay_is_set_aside(buggy_session, home):
@@ -165,6 +181,9 @@ def test_a_secret_is_in_no_file(session, home):
     session.call("layout.apply", workspace_id="w1", root=root)
     do(session, pane, rf"echo {secret}; printf '\033]2;{secret}\007'")
     assert session.pane(pane)["terminal_title"] == secret
+    agent = session.start_agent(args=[secret])
+    session.prompt(agent, f"explain {secret}", wait={}, idempotency_key="prompt")
+    assert session.logged(agent) == [f"explain {secret}"]
     session.call("notification.show", title=secret, body=secret)
     session.refusal("pane.send_keys", pane_id=pane, keys=[secret])
     session.refusal("layout.apply", root={"type": "pane", "command": ["/missing", secret]})
@@ -175,4 +194,27 @@ def test_a_secret_is_in_no_file(session, home):
     assert secret in session.read(pane)
     session.stop()
     assert files_holding("w1", home)
-    assert not files_holding(secret, home)
+    assert files_holding(secret, home) == [home / f"fake-agent-{agent}.jsonl"]
+
+
+def test_a_session_whose_files_were_deleted_leaves_its_successor_alone(session, home):
+    server = session.server_pid
+    shutil.rmtree(session.directory)
+    with contextlib.closing(Session(home)) as successor:
+        pane = successor.start().new_pane()
+        os.kill(server, signal.SIGKILL)
+        assert session.keeper.wait() == 1
+        assert pane_ids(successor) == [pane]
+
+
+def test_a_server_that_keeps_failing_is_reported_and_ends_no_pane(session, home):
+    journal, aside = session.directory / "journal", home / "aside"
+    with counting(session, session.new_pane()):
+        server = session.server_pid
+        journal.rename(aside)
+        journal.touch()
+        os.kill(server, signal.SIGKILL)
+        assert "cannot open the journal" in session.cli("pane", "list", status=1).stderr
+        journal.unlink()
+        aside.rename(journal)
+        wait_until(lambda: session.server_pid)

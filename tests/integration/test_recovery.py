@@ -11,7 +11,10 @@ import psutil
 
 from herdr.host.paths import session_paths
 from herdr.keeper.launch import check_server
+from tests.integration.agent_harness import AgentSession
+from tests.integration.glass import QUIET, Glass
 from tests.integration.harness import HERDR, has_ended, wait_until
+from tests.programs import need
 
 LIVE_FIELDS = {"revision", "scroll", "foreground_cwd", "last_output_at"}
 COUNT = "i=0; until [ -e stop ]; do i=$((i+1)); echo n$i; [ $((i%20)) = 0 ] && sleep 0.02; done"
@@ -71,6 +74,35 @@ def test_a_killed_server_costs_no_process_no_output_and_no_event(session):
             follower.kill()
     assert [event["seq"] for event in followed] == [json.loads(line)["seq"] for line in stored]
     assert [e["data"]["signal"] for e in followed if e["event"] == "pane_exited"] == [9]
+
+
+def test_the_interface_and_an_answering_agent_carry_on_through_a_kill(home):
+    with contextlib.ExitStack() as stack:
+        session = stack.enter_context(contextlib.closing(AgentSession(home)))
+        session.configure(QUIET).start()
+        (home / "gone").mkdir()
+        shell, agent = session.new_pane(cwd=str(home / "gone")), session.start_agent()
+        session.call("pane.focus", pane_id=agent)
+        glass = stack.enter_context(contextlib.closing(Glass(need("tmux"), session)))
+        session.prompt(agent, "stream")
+        glass.sees("streamed", "esc to interrupt")
+        session.kill_server()
+        glass.type("\x07")
+        session.agent_becomes(agent, agent_status="idle", turn=1)
+        glass.lacks("esc to interrupt")
+        assert session.logged(agent) == ["stream"]
+
+        session.call("pane.focus", pane_id=shell)
+        session.kill_all()
+        glass.sees("exit 1")
+        (home / "gone").rmdir()
+        glass.type("herdr\r")
+        stack.callback(session.cli, "server", "stop")
+        glass.sees("cannot enter")
+        glass.type("\r")
+        wait_until(lambda: "restore_error" not in session.pane(shell))
+        glass.type("echo ba''ck\r")
+        glass.sees("back")
 
 
 def test_a_killed_session_comes_back_with_fresh_shells_and_reruns_nothing(session, home):

@@ -12,6 +12,7 @@ TRAPS = {
     "session": ("herdr.actors.session", "perform"),
     "workspace": ("herdr.actors.workspace", "perform"),
     "pane": ("herdr.actors.pane", "PaneActor._on_output"),
+    "agent": ("herdr.actors.agent.actor", "AgentActor._pause"),
     "recovery": ("herdr.actors.store", "recover"),
 }
 RAISES, CRASHES = b"\x1b[66z", b"\x1b[67z"
