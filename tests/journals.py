@@ -22,7 +22,7 @@ def apply(state, event):
     return (*state, event)
 
 
-LIST_MODEL = Model((), decode, apply, list, tuple)
+LIST_MODEL = Model((), decode, apply, list, tuple, check=lambda state: None)
 
 
 def replay_of(disk):

@@ -9,8 +9,9 @@ from herdr.journal.disk import Disk
 from herdr.journal.reader import Reader
 from herdr.journal.replay import Model, Replay, Step
 from herdr.model import Change, Session
+from herdr.model.journal import check_whole
 
-SESSION_MODEL = Model(Session(), events.decode, model.apply, model.dump, model.load)
+SESSION_MODEL = Model(Session(), events.decode, model.apply, model.dump, model.load, check_whole)
 
 
 def open_past(directory: str | PathLike[str]) -> Replay[Session]:

@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import math
 import time
 from collections.abc import Callable
 from os import PathLike
@@ -11,10 +12,11 @@ import trio
 
 from herdr import events
 from herdr.actors.cursor import Cursor, Feed, refusing_unreadable
+from herdr.actors.flag import Flag
 from herdr.actors.past import SESSION_MODEL
 from herdr.journal import format
 from herdr.journal.disk import NO_SPACE, Disk
-from herdr.journal.errors import Expired, Unknown
+from herdr.journal.errors import Expired, JournalError, Unknown
 from herdr.journal.format import Record
 from herdr.journal.keys import LIFETIME_MS, load_keys
 from herdr.journal.recovery import DEFAULT_LIMITS, Limits, recover
@@ -79,8 +81,9 @@ class Store:
         self._trouble_listeners: list[Callable[[str | None], None]] = []
         self._gathering = _Group()
         self._writing: _Group | None = None
-        self._commit_due = trio.Event()
-        self._upkeep_due = trio.Event()
+        self._commit_due = Flag()
+        self._upkeep_due = Flag()
+        self._retry_at = math.inf
         # Its own thread, so that commits never queue behind other blocking work.
         self._commit_thread = trio.CapacityLimiter(1)
         self._keys = recovered.keys
@@ -91,7 +94,10 @@ class Store:
     @classmethod
     def open(cls, directory: str | PathLike[str]) -> "Store":
         """Recover the session. Raises JournalError, whose message is for the user."""
-        return cls(Disk(Path(directory)))
+        try:
+            return cls(Disk(Path(directory)))
+        except OSError as error:
+            raise JournalError(f"cannot open the journal in {directory}: {error}") from error
 
     def close(self) -> None:
         """Call once `run` has ended. Skipping it loses nothing."""
@@ -182,10 +188,12 @@ class Store:
             nursery.start_soon(self._keep_up)
             try:
                 while True:
-                    with trio.move_on_after(RETRY_SECONDS if self.trouble else float("inf")):
+                    with trio.move_on_at(self._retry_at):
                         await self._commit_due.wait()
-                    self._commit_due = trio.Event()
-                    await (self._commit() if self._gathering.entries else self._heal())
+                    if trio.current_time() >= self._retry_at:
+                        await self._heal()
+                    if self._gathering.entries:
+                        await self._commit()
             finally:
                 if self._gathering.entries:
                     await self._commit()
@@ -236,20 +244,22 @@ class Store:
             self._check_space()
             await trio.to_thread.run_sync(self._writer.settle, limiter=self._commit_thread)
         except OSError:
+            self._retry_at = trio.current_time() + RETRY_SECONDS
             return
+        self._retry_at = math.inf
         self._set_trouble(None)
         self._upkeep_due.set()
 
     async def _keep_up(self) -> None:
         while True:
-            self._upkeep_due = trio.Event()
-            patience = float("inf")
+            patience = math.inf
             try:
                 await trio.to_thread.run_sync(self._writer.refill)
                 if await trio.to_thread.run_sync(self._upkeep.step):
                     continue
-            except OSError as error:
-                log.warning("journal upkeep is put off: %s", error)
+            except Exception as error:  # Commits do not depend on upkeep, so they go on.
+                is_bug = not isinstance(error, OSError)
+                log.warning("journal upkeep is put off: %s", error, exc_info=is_bug)
                 patience = 30 * RETRY_SECONDS
             self._keys.forget(self.oldest, self._clock())
             with trio.move_on_after(patience):
@@ -286,7 +296,8 @@ class Store:
             code = "journal_error"
             message = f"changes cannot be saved in {self._disk.path}: {error.strerror}"
         if self.trouble is None:
-            self._commit_due.set()  # Starts the retries.
+            self._retry_at = trio.current_time() + RETRY_SECONDS
+            self._commit_due.set()
         self._set_trouble(message)
         return Refused(code, message)
 

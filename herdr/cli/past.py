@@ -21,7 +21,7 @@ def journal_of(call: Call) -> Iterator[Replay[Session]]:
     logging.disable()  # What replay would log, `journal verify` reports.
     past = open_past(call.paths.journal)
     if not past.reader.disk.names():
-        raise HerdrError("journal_not_found", f"{call.paths.journal} has no journal")
+        raise HerdrError("journal_not_found", f"there is no journal in {call.paths.journal}")
     try:
         yield past
     except (JournalError, Refused) as error:

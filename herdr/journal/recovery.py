@@ -1,7 +1,9 @@
 """Opening a journal for writing, after a clean stop or any crash."""
 
+import contextlib
 import logging
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic
 
@@ -83,7 +85,15 @@ def _recover(disk: Disk, model: Model[State], limits: Limits) -> Recovered[State
     segment = reader.segment(base)
     if segment.debris:
         _keep_torn_tail(disk, seq, segment.debris)
-    _rewrite(disk, base, segment.end, limits.segment_size)
+    with _unless_full():
+        # After a failed sync the page cache can hold bytes that no sync will write. A copy does.
+        name = format.file_name(base, SEGMENT)
+        disk.put(name, disk.read(name)[: segment.end].ljust(limits.segment_size, b"\0"))
+        if replay.set_aside and seq > base:
+            # The snapshot before a new segment keeps later releases from deciding otherwise.
+            create_segment(disk, segment.journal_id, seq, limits.segment_size)
+    if (newest := reader.bases()[-1]) != base:
+        base, segment = newest, reader.segment(newest)
     writer = Writer(disk, base, segment, limits.segment_size)
     writer.settle()
     keys = KeyIndex(map(format.read_record, segment.payloads))
@@ -91,11 +101,10 @@ def _recover(disk: Disk, model: Model[State], limits: Limits) -> Recovered[State
     return Recovered(seq, state, keys, replay, writer, upkeep)
 
 
-def _rewrite(disk: Disk, base: int, end: int, size: int) -> None:
-    """After a failed sync the page cache can hold bytes that no later sync writes; a copy does."""
-    name = format.file_name(base, SEGMENT)
+@contextlib.contextmanager
+def _unless_full() -> Iterator[None]:
     try:
-        disk.put(name, disk.read(name)[:end].ljust(size, b"\0"))
+        yield
     except OSError as error:
         if error.errno not in NO_SPACE:
             raise

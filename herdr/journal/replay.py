@@ -20,13 +20,18 @@ State = TypeVar("State")
 
 @dataclass(frozen=True, slots=True)
 class Model(Generic[State]):
-    """What stored values mean. `decode` raises UnknownEvent for an event from a newer release."""
+    """What stored values mean.
+
+    `decode` raises UnknownEvent for an event from a newer release, and `check` raises for a state
+    that no command could have led to.
+    """
 
     empty: State
     decode: Callable[[Any], Any]
     apply: Callable[[State, Any], State]
     dump: Callable[[State], Any]
     load: Callable[[Any], State]
+    check: Callable[[State], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +50,7 @@ class Replay(Generic[State]):
         self.reader = reader
         self.model = model
         self.bad_snapshots: set[int] = set()
+        self.set_aside: set[int] = set()
 
     def snapshot(self, base: int) -> State | None:
         """The stored state before the segment with this base, if it is there and sound."""
@@ -82,10 +88,14 @@ class Replay(Generic[State]):
             after = state
             for event in events:
                 after = self.model.apply(after, event)
+            if self.set_aside:  # This record may build on one that was skipped.
+                self.model.check(after)
         except NewerFormat:
             raise
         except Exception as error:  # Otherwise one event would stop every later start.
-            log.exception("setting aside the record at seq %d", record.seq)
+            if record.seq not in self.set_aside:
+                log.exception("setting aside the record at seq %d", record.seq)
+                self.set_aside.add(record.seq)
             return Step(record, (), state, state, error)
         return Step(record, events, state, after)
 

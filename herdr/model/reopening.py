@@ -121,7 +121,8 @@ class _Reopening:
         pane = self.new_ids[old] = open_pane(self.draft, tab, self.wanted[old])
         origin = Origin(former.id, former.tab, former.terminal, former.first_terminal)
         self.draft.emit(PaneReopened(pane, origin))
-        launches.adopt(self.draft, pane, former.agent)
+        if self.wanted[old].cwd == former.cwd:  # An agent must not start work somewhere else.
+            launches.adopt(self.draft, pane, former.agent)
         return pane
 
     def _graft(self, old: Node, layout: Node, tab: str) -> Node:

@@ -1,7 +1,6 @@
 """On a session's first start, taking over what the original Herdr saved. That file is only read."""
 
 import logging
-import os
 from pathlib import Path
 
 from herdr.actors.runtime import Runtime
@@ -23,9 +22,7 @@ async def import_saved_session(runtime: Runtime) -> None:
     try:
         saved = saved_session.parse(_read(path))
         terminals = iter(runtime.new_terminal_id, None)
-        command = ImportSession(
-            saved, runtime.stage, os.path.expanduser("~"), terminals, place_name
-        )
+        command = ImportSession(saved, runtime.stage, str(Path.home()), terminals, place_name)
         change = await runtime.store.execute(command, "import").done()
     except FileNotFoundError:
         pass

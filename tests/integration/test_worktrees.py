@@ -75,6 +75,7 @@ def test_create_opens_the_parent_first_and_tells_subscribers(shared_session, rep
     ]
     assert heard[2]["data"]["worktree"] == made["worktree"]
     assert not path.exists()
+    assert session.refusal("session.reopen", id=workspace) == "closed_not_found"
 
     first = git(repo, "rev-parse", "HEAD~")
     assert git(create(session, repo, "existing")[1], "rev-parse", "HEAD") == first

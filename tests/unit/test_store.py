@@ -10,15 +10,16 @@ import trio
 from herdr.actors import cursor, store
 from herdr.actors.store import Store
 from herdr.events.journal import EventSetAside
-from herdr.events.panes import PaneRenamed
+from herdr.events.panes import PaneOpened, PaneRenamed
 from herdr.events.tabs import Rect, Stage
 from herdr.events.workspaces import WorkspaceRenamed
 from herdr.journal.keys import LIFETIME_MS
 from herdr.journal.recovery import Limits
 from herdr.model import Refused, apply, applying
+from herdr.model.arranging import ZoomPane
 from herdr.model.closing import CloseWorkspace
 from herdr.model.deciding import NewPane
-from herdr.model.opening import OpenWorkspace
+from herdr.model.opening import OpenWorkspace, SplitPane
 from herdr.model.properties import RenamePane, RenameWorkspace
 from tests.faulty_disk import FaultyDisk
 
@@ -213,3 +214,22 @@ async def test_an_event_that_crashes_replay_is_set_aside_and_followers_are_told(
         (EventSetAside("ZeroDivisionError('division by zero')"),),
         (PaneRenamed("w1:p1", "after"),),
     ]
+
+
+async def test_what_builds_on_a_record_that_is_set_aside_goes_with_it_for_good(disk, monkeypatch):
+    async with running(disk, Limits()) as opened:
+        opened.execute(SplitPane("w1:p1", NewPane("poison", "/"), "right"))
+        opened.execute(ZoomPane("w1:p1", "on"))
+        await opened.execute(opening("t2")).done()
+    open_pane = applying.APPLIERS[PaneOpened]
+    with monkeypatch.context() as bug:
+        bug.setitem(
+            applying.APPLIERS,
+            PaneOpened,
+            lambda state, event: 1 / 0 if event.terminal == "poison" else open_pane(state, event),
+        )
+        async with running(disk) as opened:
+            assert [pane.id for pane in opened.committed.panes_in()] == ["w1:p1", "w2:p1"]
+            await opened.execute(SplitPane("w1:p1", NewPane("t3", "/"), "down")).done()
+            await until(lambda: any(name.endswith("snapshot") for name in disk.durable_files))
+    assert Store(disk).committed == opened.committed

@@ -47,6 +47,12 @@ async def reopen(call: Call, params: api.SessionReopen) -> api.Reopened:
     async def plan() -> Reopen:
         then, panes = await _wanted(call, params)
         new = {pane.id: await _successor(call, pane) for pane in panes}
+        for workspace in then.workspaces.values():
+            if (
+                workspace.worktree
+                and not await trio.Path(workspace.worktree.checkout_path).exists()
+            ):
+                then = then.with_workspace(workspace.id, worktree=None)
         return Reopen(then, new, params.focus)
 
     change = await call.change_after(plan)

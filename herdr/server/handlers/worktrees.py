@@ -131,6 +131,9 @@ async def create(call: Call, params: api.WorktreeCreate) -> api.WorktreeCreateRe
         call.runtime.store.require_space()
         await repository.check_branch_name(branch)
         repository = await held.enter_async_context(_turn(call, repository))
+        for listed in repository.checkouts:
+            if listed.branch == branch:
+                raise GitError(f"{branch} is checked out in {listed.path}; use `worktree open`")
         if not path:
             wanted = os.path.join(_checkouts_directory(call, repository), slug(branch))
             path = await trio.to_thread.run_sync(repository.claim_directory, wanted)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from herdr.events.panes import PaneClosed, PaneExited
+from herdr.events.worktrees import WorktreeRemoved
 from herdr.journal.errors import Expired
 from herdr.journal.replay import Replay, Step
 from herdr.model import Pane, Refused, Session
@@ -76,6 +77,8 @@ def _closing_steps(past: Replay[Session], newest: int, now: int) -> Iterator[Ste
 
 
 def _closed_panes(step: Step[Session]) -> list[Pane]:
+    if any(isinstance(event, WorktreeRemoved) for event in step.events):
+        return []  # Their directory has been deleted.
     return [step.before.panes[e.pane] for e in step.events if isinstance(e, PaneClosed)]
 
 
