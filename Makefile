@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test check generate bench chaos fuzz test-agents
+.PHONY: run test check generate bench chaos fuzz test-agents test-install
 
 # Open the UI.
 run: $(READY)
@@ -36,6 +36,11 @@ fuzz: $(READY)
 test-agents: $(READY)
 	tests/real_agents/install.sh
 	$(BIN)/pytest tests/real_agents
+
+# Run the recipes with a wheel and with a git URL, each installed into a clean environment.
+test-install: $(READY)
+	scripts/check_installs.sh
+	$(BIN)/pytest -m installs
 
 $(READY): pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "herdr needs Python 3.11 or newer: make PYTHON=python3.12 ...")'

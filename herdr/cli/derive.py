@@ -187,9 +187,12 @@ def _add_flags(command: Command, form: Form) -> None:
         plain: Flag = {"field": field, "action": "value"}
         if argument["type"] == "switch":
             plain = {"field": field, "action": "set", "value": True}
-        flags.update(dict.fromkeys(" ".join(own).split(), plain))
-        if field in _TWO_WAY:
-            flags[f"--no-{field}"] = {"field": field, "action": "set", "value": False}
+        has_opposite = (field, False) in stated.values()
+        is_on = argument.get("default") is True and not has_opposite
+        if field in _TWO_WAY or not is_on:
+            flags.update(dict.fromkeys(" ".join(own).split(), plain))
+        if field in _TWO_WAY or is_on:
+            flags[f"--no-{field}"] = {"field": field, "action": "negate"}
         if field == form.get("current"):
             flags["--current"] = {"field": field, "action": "current"}
         for names, target in stated.items():

@@ -102,6 +102,8 @@ def flag_help(flag: Flag, argument: Argument) -> str:
         return "The pane that this command runs in."
     if flag["action"] == "clear":
         return "Delete this key."
+    if flag["action"] == "negate":
+        return f"Do not {argument['help'][0].lower()}{argument['help'][1:]}."
     if flag["action"] == "value" or flag["value"] is True:
         return _describe(argument)
     if flag["value"] is False:

@@ -94,7 +94,7 @@ class _Parser:
                 return
             raise Usage(f"unknown option: {word}")
         self._seen.add(name)
-        if flag["action"] in ("set", "current"):
+        if flag["action"] in ("set", "negate", "current"):
             if equals:
                 raise Usage(f"{name} takes no value")
             self._values[flag["field"]] = _preset(flag)
@@ -134,8 +134,8 @@ class _Parser:
 
 
 def _preset(flag: Flag) -> object:
-    if flag["action"] == "set":
-        return flag["value"]
+    if flag["action"] != "current":
+        return flag.get("value", False)
     if pane_id := calling_pane():
         return pane_id
     raise Usage("--current requires HERDR_PANE_ID, which is set inside a pane")

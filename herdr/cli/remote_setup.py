@@ -69,6 +69,7 @@ def _install(ssh: Ssh, session: str) -> Json:
     problem = f"{ssh.target} has no herdr that works with this one."
     if not confirm(f"{problem} Install this version there, under ~/.local?"):
         raise Failure(f"{problem} Install it there, or run this from a terminal to be offered it.")
+    print("Installing; the host's pip fetches the libraries.", flush=True)
     name = f"herdr-{__version__}-py3-none-any.whl"
     argv = ssh.argv(["sh", "-c", _INSTALL, "sh", name], may_prompt=True)
     _run(argv, "the installation failed", own_wheel())
@@ -80,7 +81,10 @@ def _install(ssh: Ssh, session: str) -> Json:
 def own_wheel() -> bytes:
     """This very copy as a wheel, so that the host needs no access to where it came from."""
     package = Path(herdr.__file__).parent
-    installed = importlib.metadata.distribution("herdr")
+    try:
+        installed = importlib.metadata.distribution("herdr")
+    except importlib.metadata.PackageNotFoundError:
+        raise Failure("herdr: only a copy that is installed can be sent to a host") from None
     files = {
         str(path.relative_to(package.parent)): path.read_bytes()
         for path in sorted(package.rglob("*"))

@@ -39,7 +39,6 @@ def view_stream(host: RemoteHost) -> Connect:
             if error.code == "server_not_running" or "Permission denied" in error.message:
                 raise Disconnected(error.message) from None
             raise OSError(error.message) from None
-        with socket:
-            return trio.SocketStream(trio.socket.from_stdlib_socket(socket))
+        return trio.SocketStream(trio.socket.from_stdlib_socket(socket))
 
     return connect

@@ -92,7 +92,7 @@ def install_commands(source: Origin, commit: str | None, prefix: str) -> list[li
     url = source.url if commit is None else f"git+{source.url}@{commit}"
     if source.subdirectory:
         url += f"#subdirectory={source.subdirectory}"
-    wanted = ["--editable", url] if source.editable else [f"herdr @ {url}"]
+    wanted = ["--editable", url] if source.editable else [url]
     afresh = ["--reinstall-package", "herdr", *wanted]
     if os.path.exists(os.path.join(prefix, "uv-receipt.toml")):
         return [["uv", "tool", "install", *afresh]]

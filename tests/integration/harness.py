@@ -15,7 +15,7 @@ import psutil
 from herdr.host.paths import at_socket_path
 from tests.integration.schemas import checked
 
-HERDR = str(Path(sys.executable).with_name("herdr"))
+HERDR = os.environ.get("INSTALLED_HERDR") or str(Path(sys.executable).with_name("herdr"))
 PATIENCE = 60
 
 

@@ -1,5 +1,7 @@
 """Command lines to requests, and replies to output, as Herdr's own CLI has them."""
 
+# ruff: noqa: E501  (a row of a table reads best on one line)
+
 import json
 import shlex
 

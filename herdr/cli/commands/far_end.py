@@ -80,7 +80,7 @@ def bridge(call: Call, to: Annotated[Literal["api", "view"], "Which socket"]) ->
     except HerdrError as error:
         _greet(1, {"error": error.body})
         return
-    _greet(1, {})
+    _greet(1, {"result": {}})
 
     def pass_input() -> None:
         # If the server hung up first, its last words are still on their way out.

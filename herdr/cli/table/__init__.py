@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     class Flag(TypedDict):
         field: str
         # "clear" takes a key and maps it to null; "current" sets the calling pane.
-        action: Literal["value", "set", "clear", "current"]
+        action: Literal["value", "set", "negate", "clear", "current"]
         value: NotRequired[Any]
 
     class Positional(TypedDict):

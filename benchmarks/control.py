@@ -1,0 +1,146 @@
+"""What it costs to drive a session: calls, commands, events, and many panes."""
+
+import bisect
+import json
+import selectors
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from statistics import median
+from typing import Any
+
+from benchmarks.harness import Options, Result, benchmark, percentile
+from benchmarks.muxes import Herdr, Tmux
+
+# Loaded by the server's Python. Its clock is the one that this process reads.
+_NOTE_EACH_SYNC = """
+import os, time
+
+def noting(sync):
+    def noted(fd):
+        sync(fd)
+        os.write(log, b"%f\\n" % time.monotonic())
+    return noted
+
+log = os.open(os.path.expanduser("~/syncs"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+for name in {"fsync", "fdatasync"} & set(dir(os)):
+    setattr(os, name, noting(getattr(os, name)))
+"""
+
+
+def _send(herdr: Herdr, method: str, **params: object) -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.connect(str(herdr.directory / "herdr.sock"))
+    connection.sendall(json.dumps({"id": "", "method": method, "params": params}).encode() + b"\n")
+    return connection
+
+
+def _result(connection: socket.socket) -> Any:
+    with connection, connection.makefile("rb") as reply:
+        return json.loads(reply.readline())["result"]
+
+
+def _call(herdr: Herdr, method: str, **params: object) -> Any:
+    return _result(_send(herdr, method, **params))
+
+
+def _milliseconds(times: int, *works: Callable[[], object]) -> list[float]:
+    """The median time of each work. They take turns, so that a busy spell hits them alike."""
+    taken: list[list[float]] = [[] for _ in works]
+    for _ in range(times):
+        for work, figures in zip(works, taken, strict=True):
+            began = time.perf_counter()
+            work()
+            figures.append(1000 * (time.perf_counter() - began))
+    return [median(figures) for figures in taken]
+
+
+@benchmark
+def calls(options: Options) -> Iterator[Result]:
+    with Herdr(options) as herdr, Tmux(options) as tmux:
+        herdr.start()
+        herdr.run("workspace", "create")
+        tmux.run("-f", "/dev/null", "new-session", "-d")
+        times = 40 * options.rounds
+        read, theirs = _milliseconds(
+            times, lambda: _call(herdr, "pane.list"), lambda: tmux.run("list-panes")
+        )
+        yield Result("List panes over the socket", "ms", read, theirs, at_most=0.25, against="tmux")
+        command, python = _milliseconds(
+            times,
+            lambda: herdr.run("pane", "list"),
+            lambda: subprocess.run([sys.executable, "-c", "pass"], env=herdr.env),
+        )
+        yield Result("`herdr pane list`", "ms", command, theirs)
+        yield Result("`herdr pane list`", "× `python -c pass`", command / python, at_most=2.5)
+
+
+@benchmark
+def event_delay(options: Options) -> Iterator[Result]:
+    with Herdr(options) as herdr:
+        herdr.env["PYTHONPATH"] = str(herdr.write("site/sitecustomize.py", _NOTE_EACH_SYNC).parent)
+        herdr.start()
+        _call(herdr, "workspace.create")
+        arrivals = []
+        subscriber = _send(herdr, "events.subscribe", subscriptions=[{"type": "tab.renamed"}])
+        with subscriber, subscriber.makefile("rb") as events:
+            events.readline()
+            for number in range(200 * options.rounds):
+                rename = _send(herdr, "tab.rename", tab_id="w1:t1", label=str(number))
+                events.readline()
+                arrivals.append(time.monotonic())
+                _result(rename)
+        syncs = sorted(map(float, (herdr.home / "syncs").read_text().split()))
+        delays = [1000 * (at - syncs[bisect.bisect(syncs, at) - 1]) for at in arrivals]
+        yield Result("From fsync to a subscriber, median", "ms", median(delays), at_most=2)
+        yield Result("From fsync to a subscriber, p99", "ms", percentile(delays, 0.99), at_most=2)
+
+
+@benchmark
+def durable_commands(options: Options) -> Iterator[Result]:
+    with Herdr(options) as herdr:
+        herdr.start()
+        _call(herdr, "workspace.create")
+        rates = [_rename_rate(herdr, clients=32, total=4000) for _ in range(options.rounds)]
+        yield Result("Durable commands from 32 clients", "per s", median(rates), at_least=2000)
+
+
+def _rename_rate(herdr: Herdr, clients: int, total: int) -> float:
+    """Each client waits for its reply before it sends again, on a new connection."""
+    with selectors.DefaultSelector() as waiting:
+        began, sent = time.perf_counter(), 0
+        while sent < total or waiting.get_map():
+            while sent < total and len(waiting.get_map()) < clients:
+                sent += 1
+                rename = _send(herdr, "tab.rename", tab_id="w1:t1", label=str(sent))
+                waiting.register(rename, selectors.EVENT_READ, rename)
+            for key, _ in waiting.select():
+                waiting.unregister(key.fileobj)
+                _result(key.data)
+        return total / (time.perf_counter() - began)
+
+
+@benchmark
+def many_panes(options: Options) -> Iterator[Result]:
+    with Herdr(options) as few, Herdr(options) as many:
+        for herdr, panes in (few, 10), (many, 200):
+            herdr.start()
+            for number in range(panes):
+                _call(herdr, "tab.create" if number % 10 else "workspace.create", focus=True)
+        opening: dict[Herdr, list[float]] = {few: [], many: []}
+        for herdr in [few, many] * 10 * options.rounds:
+            began = time.perf_counter()
+            pane = _call(herdr, "pane.split", direction="right")["pane"]["pane_id"]
+            opening[herdr].append(time.perf_counter() - began)
+            _call(herdr, "pane.close", pane_id=pane)
+        reading = _milliseconds(
+            100 * options.rounds,
+            lambda: _call(few, "pane.read", pane_id="w1:p1", source="recent"),
+            lambda: _call(many, "pane.read", pane_id="w1:p1", source="recent"),
+        )
+    created = [1000 * median(times) for times in opening.values()]
+    for work, (with_few, with_many) in ("Create", created), ("Read", reading):
+        yield Result(f"{work} a pane among 200", "ms", with_many)
+        yield Result(f"{work} a pane among 200", "× among 10", with_many / with_few, at_most=2)
