@@ -11,7 +11,9 @@ import trio
 from trio_websocket import ConnectionRejected
 
 from herdr.protocol import wire
+from herdr.protocol.registry import METHODS
 from herdr.views.web import gateway
+from herdr.views.web.access import READ_ONLY_METHODS, for_reading
 from herdr.views.web.relay import MAX_REQUESTS_AT_ONCE
 from tests.integration.web import Web, connect
 from tests.programs import need
@@ -150,6 +152,11 @@ async def test_a_read_only_token_can_call_only_reads(web, shared_session):
         }.items():
             assert await socket.call(method, pane_id=pane, **params) == "read_only"
     assert "typed" not in shared_session.read(pane)
+    assert {METHODS[name].effect for name in READ_ONLY_METHODS} == {"read"}
+    for method in ("pane.read", "agent.read"):
+        params = {"pane_id": pane, "target": pane, "source": "recent", "scroll": True}
+        line = json.dumps({"id": "1", "method": method, "params": params}).encode()
+        assert for_reading(wire.parse_request(line).params).scroll is False
 
 
 async def test_tls_read_only_mode_and_rotation(session, tmp_path):

@@ -50,7 +50,7 @@ class PaneScreen(Params[Screen], frozen=True):
     after: Annotated[str | None, about("Wait until the screen's version is another")] = None
     timeout_ms: TimeoutMs = None
     top: Annotated[Count | None, about("Give a screenful of history, from this row")] = None
-    known: Annotated[frozenset[int], about("Digests of rows that need not be sent")] = frozenset()
+    known: Annotated[list[int], about("Digests of rows that need not be sent")] = []
 
 
 @method("pane.answer", "act")

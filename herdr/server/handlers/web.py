@@ -37,7 +37,7 @@ async def screen(call: Call, params: api.PaneScreen) -> api.Screen:
     ):
         while (now := _look(call, params.pane_id)).version == params.after or now.terminal.torn:
             await wake.wait()
-    return now.describe(params.top, params.known)
+    return now.describe(params.top, set(params.known))
 
 
 @handles(api.PaneAnswer)

@@ -43,6 +43,9 @@ class App {
     const listen = (target, type, act) => target.addEventListener(type, act, { signal: running.signal });
     const ticker = setInterval(() => this.#changed(), 1000);
     listen(this.#session, "change", () => this.#changed());
+    listen(this.#session, "moved", ({ detail }) => {
+      if (detail.previous_pane_id === this.#paneId) location.replace(`#pane=${detail.pane.pane_id}`);
+    });
     listen(window, "hashchange", () => this.#route());
     listen(window, "keydown", (event) => this.#shortcut(event));
     offerNotifications(this.#session, (id) => id === this.#paneId && document.hasFocus());
@@ -69,7 +72,7 @@ class App {
   }
 
   #render() {
-    const { trouble, heardAt, info } = this.#session;
+    const { staleness: trouble, heardAt, info } = this.#session;
     const age = heardAt ? `Out of date by ${duration(Date.now() - heardAt)}` : "Not connected";
     byId("stale").hidden = !trouble;
     setText(byId("stale"), trouble ? `${age}: ${trouble}. Trying again…` : "");

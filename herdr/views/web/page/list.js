@@ -28,7 +28,7 @@ export class List {
   constructor(session) {
     this.#session = session;
     for (const group in GROUPS) this.#headings[group] = element("h2");
-    byId("list").addEventListener("keydown", (event) => this.#move(event));
+    addEventListener("keydown", (event) => this.#move(event));
   }
 
   render(selected) {
@@ -50,7 +50,7 @@ export class List {
   }
 
   focus(id) {
-    (this.#rows.get(id) ?? byId("list").querySelector("a"))?.focus();
+    this.#rows.get(id)?.focus();
   }
 
   #row(pane, selected) {
@@ -73,8 +73,9 @@ export class List {
 
   #move(event) {
     const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[event.key];
-    if (!step || event.ctrlKey || event.metaKey || event.altKey) return;
-    const rows = [...byId("list").querySelectorAll("a")];
+    const isInList = event.target === document.body || event.target.closest("nav");
+    if (!step || !isInList || event.ctrlKey || event.metaKey || event.altKey) return;
+    const rows = [...document.querySelectorAll("#list a")];
     rows[rows.indexOf(event.target) + step]?.focus();
     event.preventDefault();
   }

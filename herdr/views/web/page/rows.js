@@ -3,6 +3,8 @@
 import { element } from "./dom.js";
 
 const LONG_GAP = /( {12,})/;
+const RULE = /^[\u2500-\u259f]{12,}$/;
+const BORDER = /^[│┃║]$/;
 
 function colour(value) {
   if (Array.isArray(value)) return `rgb(${value})`;
@@ -23,6 +25,7 @@ function drawRun({ foreground, background, attributes = [], link = "" }, text, c
   } else {
     run.append(text);
     run.classList.add("cells");
+    run.classList.toggle("rule", RULE.test(text));
     run.style.width = `${columns}ch`;
   }
   return run;
@@ -31,5 +34,14 @@ function drawRun({ foreground, background, attributes = [], link = "" }, text, c
 export function drawRow(runs, looks) {
   const row = element("div", "line", ...runs.map(([look, ...rest]) => drawRun(looks[look], ...rest)));
   row.classList.toggle("blank", !row.textContent.trim());
+  // For wrapped rows: what spanned the pane's width should span the page's.
+  const padding = runs.findLastIndex(([, text]) => LONG_GAP.test(text));
+  const fill = looks[runs[padding]?.[0]]?.background;
+  if (fill !== undefined) row.style.setProperty("--fill", colour(fill));
+  const last = [...row.children].findLast((run) => run.textContent.trim());
+  const after = [...row.children].slice(Math.max(padding, [...row.children].indexOf(last)) + 1);
+  for (const run of after) run.classList.add("margin");
+  const isFar = last?.previousElementSibling?.textContent.match(LONG_GAP);
+  if (isFar && BORDER.test(last.textContent)) last.classList.add("border");
   return row;
 }

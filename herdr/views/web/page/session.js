@@ -6,8 +6,9 @@ import { sleep } from "./dom.js";
 const RETRY_MS = [100, 500, 1000, 2000, 5000];
 const HEARTBEAT_MS = 4000;
 const PATIENCE_MS = 10000;
+const SILENT = "the session does not answer";
 
-// Announces "change", and "status" with a pane whose agent has a new one.
+// Announces "change"; "status" with a pane whose agent has a new one; "moved" with that event.
 export class Session extends EventTarget {
   workspaces = new Map();
   tabs = new Map();
@@ -22,6 +23,11 @@ export class Session extends EventTarget {
 
   get now() {
     return Date.now() + this.#clockOffset;
+  }
+
+  // Why the page may be out of date. Silence counts too, as when a phone has just woken.
+  get staleness() {
+    return this.trouble ?? (Date.now() - this.heardAt > 2 * HEARTBEAT_MS ? SILENT : null);
   }
 
   call(method, params, signal) {
@@ -72,9 +78,9 @@ export class Session extends EventTarget {
 
   // A phone that changes networks gets no close: the socket just falls silent.
   async #watchPulse(connection) {
-    const giveUp = () => connection.close(new Refusal("offline", "the session does not answer"));
+    const giveUp = () => connection.close(new Refusal("offline", SILENT));
     for (let alive = true; alive; ) {
-      const timer = setTimeout(giveUp, this.trouble ? PATIENCE_MS : HEARTBEAT_MS);
+      const timer = setTimeout(giveUp, PATIENCE_MS);
       await connection.call("ping").then(
         () => this.trouble || (this.heardAt = Date.now()),
         (refusal) => refusal.code === "outcome_unknown" || connection.close(refusal),
@@ -120,6 +126,7 @@ export class Session extends EventTarget {
         break;
     }
     if (data.pane) this.#keep(data.pane, data.agent_info);
+    if (data.previous_pane_id) this.#announce("moved", data);
     this.#announce("change");
   }
 

@@ -68,8 +68,9 @@ export class Terminal {
     for (let after = null; !signal.aborted; ) {
       const known = this.#drawn.map(({ digest }) => digest);
       const params = { pane_id: this.#paneId, after, known };
-      const screen = await this.#session.call("pane.screen", params, signal).catch(() => null);
-      if (signal.aborted) return;
+      const reply = await this.#session.call("pane.screen", params, signal).catch((refusal) => refusal);
+      if (signal.aborted || reply.code === "pane_not_found") return;
+      const screen = reply.rows && reply;
       if (screen) this.#draw(screen);
       after = screen?.version;
       // A hidden tab gets no animation frames, and so asks for nothing.

@@ -68,7 +68,7 @@ export class Timeline {
       // From the first thing that happened, so that a young session fills the width.
       const start = Math.min(end - 1, ...agents.map(({ spans }) => spans[0]?.start ?? end));
       const withDay = new Date(start).toDateString() !== new Date(end).toDateString();
-      const ticks = [clock(start, withDay), duration(end - start), "now"];
+      const ticks = [clock(start, withDay), clock((start + end) / 2, withDay), "now"];
       const axis = element("p", "axis", ...ticks.map((tick) => element("span", "", tick)));
       byId("lanes").replaceChildren(axis, ...agents.map((agent) => lane(agent, start, end)));
     } catch (refusal) {
