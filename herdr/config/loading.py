@@ -11,19 +11,13 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from herdr.config.keymap import Keymap
+from herdr.config.reading import ConfigError as ConfigError
 from herdr.config.reading import Diagnostic, Place, Section, fields_of, folded, read_section
 from herdr.config.settings import Config
 
 MAX_FILE_BYTES = 256 * 1024
-_MAX_DIAGNOSTICS = 100
 # tomllib takes quadratic time over one dotted key.
-_DEEP_KEY = re.compile(
-    r"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){32}""", re.M
-)
-
-
-class ConfigError(Exception):
-    """The file cannot be read, parsed or changed. The message says why."""
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){64}""")
 
 
 @dataclass(frozen=True)
@@ -51,9 +45,11 @@ def load_config(
     Names of agents are checked only against `agent_kinds`, if those are given. `text` stands
     in for the file's content, as when the file is on another machine.
     """
+    place = Place(Path(path).absolute().parent, agent_kinds)
     try:
         text = read_text(path) if text is None else text
-        table = parse(text)
+        config = read_section(Config, parse(text), place, previous)
+        keymap = Keymap(config.keys, place / "keys")
     except ConfigError as error:
         config = previous or Config()
         outcome = "keeping current config" if previous else "using defaults"
@@ -61,9 +57,6 @@ def load_config(
         return Loaded(
             config, Keymap(config.keys), problem, (), True, _banner(f" invalid; {outcome}")
         )
-    place = Place(Path(path).absolute().parent, agent_kinds)
-    config = read_section(Config, table, place, previous)
-    keymap = Keymap(config.keys, place / "keys")
     found = _located(place.found, text)
     problems = tuple(each for each in found if each.kind != "inert")
     notes = tuple(each for each in found if each.kind == "inert")
@@ -90,12 +83,14 @@ def read_text(path: str | os.PathLike[str]) -> str:
 
 
 def parse(text: str) -> dict[str, Any]:
+    if re.search(r"\b(?:0x)?[0-9a-fA-F_o]{1000}", text):  # Python will not print an integer so long
+        raise ConfigError("config parse error: a number has too many digits")
     try:
         if not _DEEP_KEY.search(text):
             return tomllib.loads(text)
     except RecursionError:
         pass
-    except ValueError as error:  # TOMLDecodeError, or an integer too long to convert
+    except tomllib.TOMLDecodeError as error:
         raise ConfigError(_syntax_error(str(error), text)) from None
     raise ConfigError("config parse error: tables or arrays are nested too deeply")
 
@@ -129,13 +124,9 @@ def _located(found: list[Diagnostic], text: str) -> list[Diagnostic]:
 
     lines = KeyLines(text)
     located = [
-        replace(each, line=lines.line_of(each.path), message=_with_home(each))
-        for each in found[:_MAX_DIAGNOSTICS]
+        replace(each, line=lines.line_of(each.path), message=_with_home(each)) for each in found
     ]
-    located.sort(key=lambda each: each.line or 0)
-    if len(found) > _MAX_DIAGNOSTICS:
-        located.append(Diagnostic((), f"and {len(found) - _MAX_DIAGNOSTICS} more"))
-    return located
+    return sorted(located, key=lambda each: each.line or 0)
 
 
 def _with_home(diagnostic: Diagnostic) -> str:

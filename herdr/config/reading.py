@@ -11,6 +11,8 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 import msgspec
 from msgspec import NODEFAULT, Struct
 
+MAX_MISTAKES = 200
+
 KeyPath = tuple[str | int, ...]
 Reader = Callable[[Any, "Place"], Any]
 T = TypeVar("T")
@@ -50,6 +52,10 @@ class Diagnostic(Struct, frozen=True):
         return f"line {self.line}: {self.message}" if self.line else self.message
 
 
+class ConfigError(Exception):
+    """The file as a whole cannot be read, parsed or changed. The message says why."""
+
+
 class BadValue(ValueError):
     """Says what was expected, and the likely fix."""
 
@@ -74,6 +80,8 @@ class Place:
         # Names come from the file and go to a terminal.
         printable = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
         self.found.append(Diagnostic(self.path, printable, kind))
+        if len(self.found) > MAX_MISTAKES:
+            raise ConfigError(f"more than {MAX_MISTAKES} mistakes, the first: {self.found[0]}")
 
     def unknown(self, value: object, known: Iterable[str]) -> None:
         fix = suggestion(str(self.path[-1]), known)
@@ -171,13 +179,16 @@ def read_section(section: type[S], table: object, place: Place, previous: S | No
 def _merged(items: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """[UI] and [ui.toast] are two tables to TOML, and one to whoever wrote them."""
     entries: dict[str, Any] = {}
-    tables: dict[str, str] = {}
+    spellings: dict[str, list[tuple[str, dict[str, Any]]]] = {}
     for name, value in items:
         if isinstance(value, dict):
-            name = tables.setdefault(folded(name), name)
-            if isinstance(entries.get(name), dict):
-                value = _merged([*entries[name].items(), *value.items()])
+            spellings.setdefault(folded(name), []).append((name, value))
         entries[name] = value
+    for (first, table), *others in spellings.values():
+        if others:
+            for name, _ in others:
+                entries.pop(name, None)
+            entries[first] = _merged([*table.items(), *(i for _, t in others for i in t.items())])
     return entries
 
 

@@ -134,6 +134,8 @@ def test_a_reload_keeps_what_it_cannot_replace(load):
         ("[theme]\nname = “nord”", "straight quotes"),
         ("onboarding = False", "lower case"),
         ("[ui]\n[ui]", "only once"),
+        ("onboarding = 0x" + "f" * 9000, "too many digits"),
+        ("".join(f"key{n} = 1\n" for n in range(9000)), "more than 200 mistakes"),
         ("# mine\r[ui]", "line ends"),
         ("onboarding =\xa0false", "no-break space"),
         ("a = " + "[" * 5000, "nested too deeply"),
@@ -141,7 +143,7 @@ def test_a_reload_keeps_what_it_cannot_replace(load):
         ("#" * (MAX_FILE_BYTES + 1), "larger than 256 KiB"),
         ("# café".encode("utf-16"), "save it as UTF-8"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_an_unusable_file_says_why(load, content, says):
     loaded = load(content)

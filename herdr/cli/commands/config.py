@@ -9,7 +9,7 @@ from herdr.cli.errors import Failure
 from herdr.config.defaults import default_config_text
 from herdr.config.loading import ConfigError, load_config
 from herdr.host.files import write_atomically
-from herdr.host.paths import config_dir, config_file
+from herdr.host.paths import agent_overrides_dir, config_file
 from herdr.protocol.command_line import command
 
 
@@ -22,7 +22,7 @@ def default_config(call: Call) -> None:
 @command("config check")
 def check(call: Call) -> int:
     """Check config.toml, and name keys that have no effect. Exits 1 if there are mistakes."""
-    directories = (BUNDLED_DIRECTORY, Path(config_dir(), "agent-detection"))
+    directories = (BUNDLED_DIRECTORY, agent_overrides_dir())
     kinds = [kind for directory in directories for kind in rule_files(directory)]
     loaded = load_config(config_file(), agent_kinds=kinds)
     print("config: issues found" if loaded.diagnostics else "config: ok")
