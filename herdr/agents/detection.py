@@ -27,6 +27,8 @@ class Verdict(NamedTuple):
     evidence: Evidence
     rule: Rule | None = None
     box: InputBox | None = None
+    ahead_of_screen: bool = False
+    """A dialog has been reported, but the screen still shows the agent at work."""
 
     @property
     def visibly_idle(self) -> bool:
@@ -59,12 +61,22 @@ class Reading:
 
     def verdict(self) -> Verdict:
         box = self._scene.box
-        if state := reported_state(self._screen.status_reports):
+        state = reported_state(self._screen.status_reports)
+        if state and not (state == "blocked" and box):
             return Verdict(state, "osc", box=box)
         rule = next(filter(self.matches, self._kind.rules), None)
+        if state:
+            return Verdict(state, "osc", None, box, rule is not None and rule.state == "working")
         if rule is None:
             return Verdict("idle", "fallback", box=box)
         return Verdict(None if rule.skip_state_update else rule.state, "screen", rule, box)
+
+    def last_turn_end(self) -> str | None:
+        """If the conversation ends in the line that closes a turn: all of it, up to that line."""
+        pattern, box = self._kind.input.turn_end, self._scene.box
+        above = "\n".join(self._scene.rows[: box.top]) if box else ""
+        match = pattern and pattern.search(above)
+        return above[: match.start()] + match[0].partition("\n")[0] if match else None
 
     def matches(self, rule: Rule) -> bool:
         try:

@@ -25,6 +25,8 @@ class InputLayout(Struct, frozen=True, forbid_unknown_fields=True):
     collapsed_paste: Pattern = _COLLAPSED_PASTE
     enter_gap_ms: Annotated[int, Meta(ge=0, le=2000)] = 0
     needs_focus: bool = False
+    dialog_guard_ms: Annotated[int, Meta(ge=0, le=5000)] = 0
+    turn_end: Pattern | None = None
 
 
 class InputBox(NamedTuple):

@@ -7,6 +7,8 @@ from herdr.events.agents import AgentState
 
 # Seconds for which a verdict must stand.
 BLOCKED = 0.008
+# Agents put off drawing a dialog for up to a second after the last key. Until then no key reaches it.
+UNDRAWN_DIALOG = 1.5
 REPORTED_IDLE = 0.02
 VISIBLY_IDLE = 0.08
 APPARENTLY_IDLE = 0.3
@@ -16,7 +18,8 @@ AT_START = 0.25
 # At the start, no sign of work is not enough: the agent must also have been quiet for so long.
 QUIET_AT_PROMPT = 0.75
 QUIET_OTHERWISE = 2.0
-LONGEST_START = 10.0
+# An agent that never stops drawing, such as one with a clock, is let off after this long.
+LONGEST_UNREST = 10.0
 
 
 class Settler:
@@ -39,9 +42,9 @@ class Settler:
         return self._reached(self._standing_since(verdict, now) + hold, verdict, now)
 
     def settled_at_start(
-        self, verdict: Verdict, now: float, active_at: float, takes_pastes: bool
+        self, verdict: Verdict, now: float, drawn_at: float, loading_at: float, takes_pastes: bool
     ) -> bool:
-        """`active_at` is when the agent last printed or computed."""
+        """`drawn_at` is when the screen last changed; `loading_at`, when the agent last computed."""
         since = self._standing_since(verdict, now)
         if verdict.state == "blocked":
             due = since + _hold_for_activity(verdict)
@@ -52,11 +55,11 @@ class Settler:
         else:
             at_prompt = takes_pastes or verdict.evidence == "screen"
             quiet = QUIET_AT_PROMPT if at_prompt else QUIET_OTHERWISE
-            due = min(max(since, active_at) + quiet, since + LONGEST_START)
+            due = max(since, loading_at, min(drawn_at, since + LONGEST_UNREST)) + quiet
         return self._reached(due, verdict, now)
 
     def _standing_since(self, verdict: Verdict, now: float) -> float:
-        candidate = (verdict.state, verdict.evidence, verdict.visibly_idle)
+        candidate = (verdict.state, verdict.evidence, verdict.visibly_idle, verdict.ahead_of_screen)
         if candidate != self._candidate:
             self._candidate, self._since = candidate, now
         return self._since
@@ -67,4 +70,6 @@ class Settler:
 
 
 def _hold_for_activity(verdict: Verdict) -> float:
+    if verdict.ahead_of_screen:
+        return UNDRAWN_DIALOG
     return BLOCKED if verdict.state == "blocked" and verdict.evidence == "screen" else 0

@@ -87,11 +87,13 @@ class History:
         def start(rows: Sequence[str]) -> int | None:
             return input_box.last_echo_of(rows, self._last_prompt)
 
+        def enough(rows: Sequence[str]) -> bool:
+            """On the first row the prompt may only be pinned, above a later part of the answer."""
+            return len(rows) >= MOST_ROWS_OF_A_TURN or bool(start(rows))
+
         rows = self.unscrolled or self._rows()
-        if may_scroll and self._last_prompt and start(rows) is None and self.can_scroll():
-            rows = await self.scroll_up(
-                lambda rows: len(rows) >= MOST_ROWS_OF_A_TURN or start(rows) is not None
-            )
+        if may_scroll and self._last_prompt and not enough(rows) and self.can_scroll():
+            rows = await self.scroll_up(enough)
         return rows[start(rows) or 0 :]
 
     def can_scroll(self) -> bool:

@@ -1,11 +1,13 @@
 """Prompts: each arrives once, whole and alone, or its sender is told that it did not."""
 
+import contextlib
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
 from herdr.actors.agent.typing import TURN_PATIENCE, typist_for
+from herdr.agents.patterns import PatternTooSlow
 from herdr.model import Change, Refused
 from herdr.model.agent_state import Agent
 from herdr.model.agents import RecordIntent, RecordSubmission
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
     from herdr.actors.agent.actor import AgentActor
 
 # An agent that was started by hand has no launch to wait for.
-START_PATIENCE = 15.0
+START_PATIENCE = 30.0
+MISSED_TURN_SECONDS = 0.2
 
 
 class Prompt(NamedTuple):
@@ -54,7 +57,8 @@ class Prompter:
         generation = actor.state.generation
         actor.look(probe=True)
         self._check(generation)
-        await actor.until(lambda: self._agent(generation).state != "unknown", START_PATIENCE)
+        if not await actor.until(lambda: self._has_started(generation), START_PATIENCE):
+            raise Refused("agent_not_ready", "the agent is still starting")
         if not prompt.hold:
             sent = await self._submit_in_turn(prompt, generation)
             assert sent is not None
@@ -74,6 +78,10 @@ class Prompter:
         if agent.generation != generation:
             raise Refused("agent_not_running", "the agent has exited")
         return agent
+
+    def _has_started(self, generation: int) -> bool:
+        agent = self._agent(generation)
+        return agent.state != "unknown" or not agent.starting or agent.authority is not None
 
     def _at_rest(self, generation: int) -> bool:
         return self._agent(generation).state in ("idle", "unknown")
@@ -117,6 +125,7 @@ class Prompter:
         await store.execute(RecordIntent(terminal), prompt.cause, prompt.key).done()
         actor.look()
         self._check(generation)
+        last_end = actor.sight and actor.sight.last_turn_end()
         await typist.paste()
         actor.history.note_prompt(prompt.text)
         before = self._agent(generation)
@@ -130,9 +139,29 @@ class Prompter:
         self._await_turn(turn)
         key = prompt.key and submission_key(prompt.key)
         commit = store.execute(RecordSubmission(terminal, turn), prompt.cause, key)
+        if self.awaits_turn:
+            actor.runtime.nursery.start_soon(self._catch_missed_turn, turn, last_end)
         if not (change := await commit.done()).events:
             raise Refused("agent_not_running", "the pane closed as the prompt was submitted")
         return change
+
+    async def _catch_missed_turn(self, turn: int, last_end: str | None) -> None:
+        """A turn that fits between two of the agent's frames shows only by how it ends."""
+        actor, sight = self._actor, self._actor.sight
+
+        def missed() -> bool:
+            return (
+                sight is not None
+                and sight is actor.sight
+                and actor.state.turn < turn
+                and sight.verdict.state == "idle"
+                and sight.last_turn_end() not in (None, last_end)
+            )
+
+        with contextlib.suppress(Refused, PatternTooSlow):
+            if sight and await actor.until(missed, TURN_PATIENCE, MISSED_TURN_SECONDS):
+                sight.record_missed_turn()
+                actor.stir()
 
     def _await_turn(self, turn: int) -> None:
         self._awaited_turn, self._awaited_until = turn, trio.current_time() + TURN_PATIENCE

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from herdr.actors.runtime import Runtime
 from herdr.agents.catalog import Kind
-from herdr.agents.detection import Screen, Verdict, classify
+from herdr.agents.detection import Reading, Screen, Verdict, classify
 from herdr.agents.menus import looks_like_menu
 from herdr.agents.settling import Settler
 from herdr.host import liveness
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from herdr.actors.pane import PaneActor
 
 # A starting agent that takes more of a processor than this is still loading.
-LOADING_SHARE = 0.1
+LOADING_SHARE = 0.05
 LOAD_SAMPLE_SECONDS = 0.2
 
 
@@ -40,7 +40,7 @@ class Sight:
         self._leftover = leftover
         self._settler = Settler()
         self._new_blocker = False
-        self._active_at = self._sampled_at = -math.inf
+        self._drawn_at = self._loading_at = self._sampled_at = -math.inf
         self._cpu_seconds = 0.0
 
     @property
@@ -60,12 +60,15 @@ class Sight:
         if agent.starting and self._leftover and self._leftover in screen.text:
             screen = screen._replace(text=screen.text.partition(self._leftover)[2])
         if screen != self.screen or self.verdict.state is None:
-            self._active_at = now
+            self._drawn_at = now
             self._see(screen, agent)
         if agent.starting:
             self._sample_load(pids, now)
-            pastes = terminal.modes.bracketed_paste
-            settled = self._settler.settled_at_start(self.verdict, now, self._active_at, pastes)
+            # An agent whose box is known has a better sign of being ready than a mode.
+            pastes = terminal.modes.bracketed_paste and not self.kind.input.box
+            settled = self._settler.settled_at_start(
+                self.verdict, now, self._drawn_at, self._loading_at, pastes
+            )
         else:
             settled = self._settler.settled(self.verdict, agent.state, now)
         if settled:
@@ -86,6 +89,13 @@ class Sight:
             self._settler = Settler()
             self._record(verdict)
 
+    def last_turn_end(self) -> str | None:
+        return Reading(self.kind, self.screen).last_turn_end()
+
+    def record_missed_turn(self) -> None:
+        for state in ("working", "idle"):
+            self._record(Verdict(state, self.verdict.evidence))
+
     def _see(self, screen: Screen, agent: Agent) -> None:
         verdict = classify(self.kind, screen)
         unexplained = verdict.state == "idle" and not (verdict.box or verdict.visibly_idle)
@@ -99,8 +109,10 @@ class Sight:
     def _sample_load(self, pids: list[int], now: float) -> None:
         if (elapsed := now - self._sampled_at) >= LOAD_SAMPLE_SECONDS:
             used = liveness.cpu_seconds(pids)
-            if used - self._cpu_seconds > LOADING_SHARE * elapsed:
-                self._active_at = now
+            # On a busy machine a process that is loading may get next to no time.
+            starved = now > self._drawn_at and any(map(liveness.is_runnable, pids))
+            if starved or used - self._cpu_seconds > LOADING_SHARE * elapsed:
+                self._loading_at = now
             self._cpu_seconds, self._sampled_at = used, now
 
     def _record(self, verdict: Verdict) -> None:

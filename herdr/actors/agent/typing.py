@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 TURN_PATIENCE = 5.0
 # For a box to come back, or to empty, after a redraw or the prompt before.
 REDRAW_PATIENCE = 0.4
+# A hook may report idle before the agent has drawn anything.
+FIRST_BOX_PATIENCE = 3.0
 READ_PATIENCE = 20.0
 READ_POLL_SECONDS = 0.05
 SHOW_PATIENCE = 5.0
@@ -37,6 +39,8 @@ async def typist_for(actor: "AgentActor", text: str, append: bool) -> "Typist":
     assert sight is not None
     if sight.has_shown_box:
         await actor.until(lambda: sight.verdict.box, REDRAW_PATIENCE)
+    elif sight.kind.input.box and actor.state.evidence == "hook" and not actor.state.turn:
+        await actor.until(lambda: sight.verdict.box, FIRST_BOX_PATIENCE)
     typist = (BoxTypist if sight.verdict.box else BlindTypist)(actor, text, append)
     if not append:
         await actor.until(lambda: not typist.draft(), REDRAW_PATIENCE)
@@ -71,7 +75,7 @@ class Typist:
         raise NotImplementedError
 
     def check(self) -> None:
-        if self._menu_is_up():
+        if self._sight.verdict.ahead_of_screen or self._menu_is_up():
             raise Refused(
                 "agent_blocked",
                 "the agent shows a menu or a viewer, which Enter would answer; "
@@ -102,7 +106,8 @@ class Typist:
         for _ in range(MOST_ENTERS):
             if self._left() or not self._actor.in_front:
                 raise Refused("agent_not_running", "the agent left before it took the prompt")
-            if self._actor.state.state == "blocked" or self._dialog_came():
+            blocked = self._actor.state.state == "blocked" or self._sight.verdict.ahead_of_screen
+            if blocked or self._dialog_came():
                 raise _not_submitted("a dialog came up, so Enter was not pressed")
             self._type(encode_key(Key("enter"), self._actor.pane.screen.terminal.modes))
             if await self._wait_until_taken(view):

@@ -1,7 +1,10 @@
 """Finding, naming, starting and reading agents."""
 
+import trio
+
 from herdr.actors.agent.actor import AgentActor
 from herdr.actors.agent.sight import screen_of
+from herdr.actors.store import now_ms
 from herdr.agents import remote
 from herdr.agents.explain import explain
 from herdr.agents.resume import repeatable_options
@@ -114,6 +117,9 @@ def _launched(change: Change) -> Pane:
 async def send_keys(call: Call, params: api.AgentSendKeys) -> Ok:
     _, actor = running_agent(call, params.target)
     keys = keystrokes(params.keys)
+    if actor.sight and actor.state.state == "blocked":
+        opens_at = actor.state.since + actor.sight.kind.input.dialog_guard_ms
+        await trio.sleep(max(0, opens_at - now_ms()) / 1000)
     actor.look(probe=True)
     if not actor.in_front:
         raise Refused("agent_not_ready", "no agent of a known kind is in the pane's foreground")
