@@ -16,6 +16,7 @@ from herdr.actors.keeper_link import Held
 from herdr.actors.pane_output import OutputReader
 from herdr.actors.runtime import Runtime
 from herdr.actors.screen import Screen
+from herdr.actors.settling import settle_after_bursts
 from herdr.actors.store import RETRY_SECONDS, now_ms
 from herdr.host import processes, shells
 from herdr.model import Command, Refused
@@ -91,6 +92,7 @@ class PaneActor(Actor):
             nursery.start_soon(self.output.run)
             nursery.start_soon(self.input.run)
             nursery.start_soon(self._look_after_enter)
+            nursery.start_soon(settle_after_bursts, self.screen)
             while self.held.exit is None:
                 await self.exited.wait()
             nursery.cancel_scope.cancel()

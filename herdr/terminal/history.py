@@ -132,6 +132,14 @@ class History:
             block.rows = markup.count_rows(self._read(block), self._cols)
         return block.rows
 
+    def count_a_block(self) -> bool:
+        """Do a little of what `row_count` would have to. False if nothing was left."""
+        for block in self._blocks:
+            if block.rows is None:
+                self._rows_in(block)
+                return True
+        return False
+
     def _open_rows(self) -> int:
         counted, rows = self._open_counted
         if counted == len(self._open):

@@ -14,41 +14,16 @@ from herdr.keeper.launch import check_server
 from tests.integration.agent_harness import AgentSession
 from tests.integration.glass import QUIET, Glass
 from tests.integration.harness import HERDR, has_ended, wait_until
+from tests.integration.steps import counting, do, pane_ids
 from tests.programs import need
 
 LIVE_FIELDS = {"revision", "scroll", "foreground_cwd", "last_output_at"}
-COUNT = "i=0; until [ -e stop ]; do i=$((i+1)); echo n$i; [ $((i%20)) = 0 ] && sleep 0.02; done"
 
 
 def structure(session):
     snapshot = session.snapshot()
     panes = [{k: v for k, v in pane.items() if k not in LIVE_FIELDS} for pane in snapshot["panes"]]
     return {**snapshot, "panes": panes, "seq": None}
-
-
-def pane_ids(session):
-    return [pane["pane_id"] for pane in session.snapshot()["panes"]]
-
-
-def do(session, pane, command):
-    """Run a command, and wait until it has finished."""
-    token = os.urandom(4).hex()
-    session.run(pane, f"{command}; echo done''{token}")
-    session.wait_for(pane, f"done{token}")
-
-
-@contextlib.contextmanager
-def counting(session, pane):
-    """The pane prints numbers all through the block, and none may be missing or doubled."""
-    pid = session.shell_pid(pane)
-    session.run(pane, f"{COUNT}; echo last=$i")
-    session.wait_for(pane, "^n1$|^n[0-9]{2}")
-    yield
-    (session.home / "stop").touch()
-    last = int(session.wait_for(pane, r"^last=\d+").removeprefix("last="))
-    lines = session.read(pane, lines=last + 50).splitlines()
-    assert [line for line in lines if line[:1] == "n"] == [f"n{i + 1}" for i in range(last)]
-    assert session.shell_pid(pane) == pid
 
 
 def test_a_killed_server_costs_no_process_no_output_and_no_event(session):
