@@ -5,7 +5,7 @@ import socket
 import threading
 from typing import NamedTuple
 
-from herdr.cli.main import main
+from herdr.cli.main import run
 from herdr.host.paths import at_socket_path
 
 ORIGINAL = {"type": "pong", "version": "0.9.3", "protocol": 22}
@@ -69,4 +69,4 @@ class Outcome(NamedTuple):
 
 
 def run_cli(capsys, *argv):
-    return Outcome(main(list(argv)), *capsys.readouterr())
+    return Outcome(run(list(argv)), *capsys.readouterr())

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-
 from herdr.client import Client, HerdrError, jsonlines
 
 TYPE_CHECKING = False
@@ -14,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def print_json(value: object) -> None:
-    sys.stdout.write(jsonlines.dumps(value) + "\n")
+    print(jsonlines.dumps(value))
 
 
 class Call:
@@ -29,6 +27,7 @@ class Call:
         self.options = options
         self.paths = options.paths()
         self.client = Client(self.paths)
+        self._silences = 0
 
     def ping(self) -> Json:
         """The server's identity. If it is slow to come, the keeper checks for a hung server."""
@@ -54,7 +53,16 @@ class Call:
     def _reply(self, method: str, params: Json, request_id: str | None) -> Json:
         # Herdr's CLI pings before every request, and servers that stand in for Herdr expect it.
         self.ping()
-        return self.client.request(method, params, request_id or self.command["request_id"])
+        request_id = request_id or self.command["request_id"]
+        return self.client.request(method, params, request_id, self._watch_server)
+
+    def _watch_server(self) -> None:
+        """Silence is usual during a wait, so the keeper is asked ever more rarely."""
+        from herdr.keeper.launch import check_server
+
+        self._silences += 1
+        if self._silences.bit_count() == 1:
+            check_server(self.paths)
 
     def _ask_keeper(self) -> None:
         from herdr.keeper.launch import check_server
@@ -65,6 +73,6 @@ class Call:
 
     def _print(self, envelope: Json) -> None:
         if self.command["output"] == "raw":
-            sys.stdout.write(envelope["result"]["read"]["text"])
+            print(envelope["result"]["read"]["text"], end="")
         elif self.command["output"] != "silent":
             print_json(envelope)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from herdr.cli import machines
 from herdr.cli.call import Call
 from herdr.cli.errors import Usage
-from herdr.cli.remote_host import RemoteClient, RemoteHost
 from herdr.client import Client, HerdrError
 from herdr.client.jsonlines import Json
 
@@ -24,10 +23,15 @@ class Source(NamedTuple):
 
 
 def sources(call: Call, all_machines: bool) -> list[Source]:
-    """The sessions that `--machine` or `--all-machines` chooses."""
+    """The sessions that `--machine` or `--all-machines` chooses; with neither, the local one."""
+    here = [Source(machines.LOCAL, machines.LOCAL, call.client)]
+    if call.options.machine is None and not all_machines:
+        call.ping()
+        return here
+    from herdr.cli.remote_host import RemoteClient, RemoteHost
+
     if call.options.machine is None:
         chosen = [machine for machine in machines.saved() if machine.enabled]
-        here = [Source(machines.LOCAL, machines.LOCAL, call.client)]
     elif all_machines:
         raise Usage("--machine and --all-machines are mutually exclusive")
     else:

@@ -11,6 +11,7 @@ import msgspec
 from herdr.cli.errors import Failure
 from herdr.host.files import make_private_directory, open_private, write_atomically
 from herdr.host.paths import DEFAULT_SESSION, config_dir
+from herdr.host.ssh import check_target
 
 # What merged output calls the session on this machine.
 LOCAL = "local"
@@ -25,6 +26,9 @@ class Machine(msgspec.Struct):
     session: str = DEFAULT_SESSION
     enabled: bool = True
     binary: str = "herdr"
+
+    def __post_init__(self) -> None:
+        check_target(self.target)
 
 
 def _path() -> str:

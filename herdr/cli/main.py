@@ -1,11 +1,12 @@
 """The `herdr` command: find the command, parse its words, run it, report the outcome.
 
 Scripts call this many times a second, so a plain command imports nothing that Python has not
-already loaded, other than this package's small modules and two C modules.
+already loaded, other than this package's small modules and three C modules.
 """
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -23,12 +24,20 @@ if TYPE_CHECKING:
 _HELP_FLAGS = ("-h", "--help")
 
 
-def main(argv: list[str] | None = None) -> int:
+def main() -> int:
+    status = run(sys.argv[1:])
+    # Python's last collection, which frees nothing that matters, would be a tenth of a call.
+    gc.freeze()
+    return status
+
+
+def run(argv: list[str]) -> int:
+    """The exit status of a command line."""
     for stream in sys.stdout, sys.stderr:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = _dispatch(Options(sys.argv[1:] if argv is None else argv))
+        status = _dispatch(Options(argv))
         print(end="", flush=True)
     except BrokenPipeError:
         return _die_of("SIGPIPE")
@@ -63,7 +72,7 @@ def _dispatch(options: Options) -> int:
         from herdr.cli.help import explain
 
         return explain(path, following, commands)
-    return _run(command, rest, options)
+    return _execute(command, rest, options)
 
 
 def _leads_somewhere(words: list[str], commands: dict[str, Command]) -> bool:
@@ -76,7 +85,7 @@ def _is_stray(word: str, command: Command, commands: dict[str, Command]) -> bool
     return is_group and word[:1] not in ("", "-")
 
 
-def _run(command: Command, words: list[str], options: Options) -> int:
+def _execute(command: Command, words: list[str], options: Options) -> int:
     try:
         values = parse(command, words)
         if options.machine is not None and command.get("with_machine") != "itself":

@@ -95,11 +95,18 @@ class Client:
         self._pong = pong
         return pong
 
-    def request(self, method: str, params: Json, request_id: str = "client") -> Json:
+    def request(
+        self,
+        method: str,
+        params: Json,
+        request_id: str = "client",
+        on_silence: Callable[[], object] | None = None,
+    ) -> Json:
         """The whole reply to one call. Raises HerdrError for an error reply."""
         pong = self._pong or self.ping()
         check_protocol(pong)
-        return self.exchange(Request(method, params, request_id, is_this_implementation(pong)))
+        request = Request(method, params, request_id, is_this_implementation(pong))
+        return self.exchange(request, on_silence)
 
     def call(self, method: str, /, **params: object) -> Json:
         """The result of a method, as JSON."""

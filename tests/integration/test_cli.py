@@ -21,7 +21,9 @@ def api(shared_session):
     return shared_session
 
 
-@pytest.mark.parametrize("line", ["pane list", "agent list", "pane read P", "pane run P true"])
+@pytest.mark.parametrize(
+    "line", ["pane list", "agent list", "pane read P", "pane run P true", "status --json"]
+)
 def test_a_simple_call_imports_next_to_nothing(api, line):
     script = (
         "import sys; before = set(sys.modules); from herdr.cli.main import main; "
@@ -30,7 +32,7 @@ def test_a_simple_call_imports_next_to_nothing(api, line):
     argv = [sys.executable, "-c", script, *line.replace("P", api.new_pane()).split()]
     loaded = subprocess.run(argv, env=api.env, check=True, capture_output=True, text=True).stderr
     foreign = {name for name in loaded.split() if not name.startswith("herdr")}
-    assert foreign <= {"__future__", "_json", "_socket"}
+    assert foreign <= {"__future__", "_json", "_socket", "gc"}
     assert "herdr.client.sync" in loaded.split()
 
 
@@ -148,6 +150,7 @@ def test_events_and_waits_carry_on_through_a_crash_and_a_hang(session):
         rename("one")
         os.kill(session.server_pid, signal.SIGKILL)
         rename("two")
+        session.cli("server", "live-handoff")
         os.kill(hung := session.server_pid, signal.SIGSTOP)
         rename("three")
         assert has_ended(hung)

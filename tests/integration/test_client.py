@@ -37,7 +37,7 @@ def test_a_snapshot_and_its_events_give_the_next_snapshot_across_restarts(sessio
     end = client.snapshot()
     events = client.events(after=start["seq"], journal_id=start["journal_id"], follow=False)
     assert durable(fold(start, (e for e in events if e["seq"] <= end["seq"]))) == durable(end)
-    assert [agent["agent"] for agent in end["agents"]][0] == "y"
+    assert end["agents"][0]["agent"] == "y"
 
     with pytest.raises(HerdrError) as refused:
         client.call("pane.get", pane_id="w9:p9")

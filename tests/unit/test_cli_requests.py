@@ -2,11 +2,13 @@
 
 # ruff: noqa: E501  (a row of a table reads best on one line)
 
+import itertools
 import json
 import shlex
 
 import pytest
 
+from herdr.client.sync import Connection
 from tests.stand_in import HANG_UP, ORIGINAL, OURS
 
 READ = {"result": {"type": "pane_read", "read": {"text": "é\n\nno newline"}}}
@@ -222,3 +224,21 @@ def test_the_ui_refuses_to_nest_or_to_use_the_original_server(herdr, stand_in, m
     monkeypatch.setenv("HERDR_ENV", "1")
     assert "nested herdr is disabled" in herdr().err
     assert herdr("pane", "list").status == 0
+
+
+def test_a_long_wait_has_the_server_checked_ever_more_rarely(herdr, stand_in, monkeypatch):
+    checks, silences = [], itertools.count(1)
+    receive = Connection.receive
+
+    def slowly(connection, on_silence):
+        lines = receive(connection)
+        while stand_in.requests and (silence := next(silences)) <= 20:
+            monkeypatch.setattr(
+                "herdr.keeper.launch.check_server", lambda _, n=silence: checks.append(n)
+            )
+            on_silence()
+        return lines
+
+    monkeypatch.setattr(Connection, "receive", slowly)
+    assert herdr("pane", "wait-output", "p", "--match", "x").status == 0
+    assert checks == [1, 2, 4, 8, 16]

@@ -60,11 +60,7 @@ def events(
     """
     if all_machines and after:
         raise Usage("each machine has its own seq: use --after 0, or --cursor-file")
-    if all_machines or call.options.machine is not None:
-        chosen = sources(call, all_machines)
-    else:
-        call.ping()
-        chosen = [Source(machines.LOCAL, machines.LOCAL, call.client)]
+    chosen = sources(call, all_machines)
     places = _read_places(cursor_file) if cursor_file else {}
     start = None if follow and after is None else Place(after or 0)
     inbox: queue.Queue[_Step | _Trouble | None] = queue.Queue(_MOST_QUEUED)

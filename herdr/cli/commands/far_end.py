@@ -51,13 +51,13 @@ def identify(call: Call) -> None:
 @command("__run", "packed", hidden=True)
 def run(call: Call, packed: Annotated[str, "The command's words, from `pack_words`"]) -> int:
     """Run a command, and mark where its output starts and that it has ended."""
-    from herdr.cli.main import main
+    from herdr.cli import main
 
     _greet(1, {})
     _greet(2, {})
     _thread.start_new_thread(_exit_on_hang_up, ())
     words = [os.fsdecode(word) for word in binascii.a2b_base64(packed).split(b"\0")]
-    status = main([f"--session={call.options.session}", *words])
+    status = main.run([f"--session={call.options.session}", *words])
     sys.stderr.flush()
     os.write(2, END)
     return status

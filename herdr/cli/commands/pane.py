@@ -128,7 +128,7 @@ def execute(call: Call, words: Annotated[list[str], "The command"]) -> int:
     from herdr.host.shell import quote_words
 
     result = call.ask(command=words[0] if len(words) == 1 else quote_words(words))
-    sys.stdout.write(result["output"])
+    print(result["output"], end="")
     if result["truncated"]:
         print("herdr: the pane's history had no room for the start of the output", file=sys.stderr)
     return int(result["exit_code"])

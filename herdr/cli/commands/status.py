@@ -63,6 +63,14 @@ def status_server(call: Call, json: Annotated[bool, "Print JSON"] = False) -> No
 
 
 def channel() -> str:
+    # Programs poll `status`, and loading the settings would make it four times as slow.
+    try:
+        with open(config_file(), "rb") as file:
+            could_differ = b"preview" in file.read().lower()
+    except OSError:
+        could_differ = False
+    if not could_differ:
+        return "stable"
     from herdr.config import load_config
 
     return load_config(config_file()).config.update.channel

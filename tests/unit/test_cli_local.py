@@ -1,4 +1,4 @@
-"""The generated table, and what is made from it: help, the reference, completion."""
+"""What needs no session: the generated table, help, completion, machines and channels."""
 
 import json
 import re
@@ -75,3 +75,34 @@ def test_what_may_follow(herdr, stand_in, line, wanted):
     *words, partial = line.split(" ")
     out = herdr("__complete", f"--partial={partial}", "--", *words).out
     assert [row.split("\t")[0] for row in out.splitlines()] == wanted.split()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "{",
+        '[{"id": "a"}]',
+        '[{"id": "a", "label": "b", "target": "-oProxyCommand=x"}]',
+        "[" * 10**5,
+    ],
+    ids=["syntax", "incomplete", "option", "deep"],
+)
+def test_a_broken_list_of_machines_is_named_and_kept(herdr, home, content):
+    path = home / ".config/herdr/machines.json"
+    path.parent.mkdir(parents=True)
+    path.write_text(content)
+    status, _, err = herdr("machine", "rename", "a", "--label", "c")
+    assert (status, path.read_text()) == (1, content)
+    assert err.startswith(f"{path} cannot be read")
+
+
+def test_the_channel_is_saved_even_where_the_update_is_refused(herdr, home, monkeypatch):
+    monkeypatch.setattr("importlib.metadata.PathDistribution.read_text", lambda *_: None)
+    path = home / ".config/herdr/config.toml"
+    path.parent.mkdir(parents=True)
+    path.write_text("# mine\n")
+    assert herdr("channel", "show").out == "stable\n"
+    status, _, err = herdr("channel", "set", "preview")
+    assert (status, err[:20]) == (1, "herdr: update failed")
+    assert herdr("channel", "show").out == "preview\n"
+    assert path.read_text().startswith("# mine\n")
