@@ -1,5 +1,6 @@
 """Playing a sound file, or one of the two built-in chimes."""
 
+import contextlib
 import math
 import struct
 import tempfile
@@ -27,7 +28,7 @@ async def play(chime: str, instead: Path | None = None) -> None:
     """Play `instead`, an absolute path, or the chime if there is none or it does not play."""
     if instead and await _play_file(instead):
         return
-    with tempfile.TemporaryDirectory(prefix="herdr-") as directory:
+    with contextlib.suppress(OSError), tempfile.TemporaryDirectory(prefix="herdr-") as directory:
         path = Path(directory, f"{chime}.wav")
         _write_notes(path, CHIMES[chime])
         await _play_file(path)

@@ -8,10 +8,11 @@ from herdr.model import Pane, geometry
 from herdr.protocol.methods import scrollback
 from herdr.terminal.keys import Key
 from herdr.views.tui import ink
+from herdr.views.tui.dialogs.base import LineEdit
 from herdr.views.tui.hints import hints, key_name
 from herdr.views.tui.selection import Cell, Mark, Selection, cell_of
-from herdr.views.tui.spans import Spans, printable
-from herdr.views.tui.ui import Mode, Ui
+from herdr.views.tui.spans import Spans
+from herdr.views.tui.ui import Mode, Stale, Ui
 from herdr.views.tui.viewpoint import Place
 
 _STEPS = {
@@ -37,7 +38,6 @@ _MOTIONS: dict[str, scrollback.Motion] = {
 _CURSOR = ink.Ink("contrast", "text")
 _MATCH = ink.Ink("text", "surface1")
 _CURRENT_MATCH = ink.Ink("contrast", "yellow")
-_LONGEST_QUERY = 1000
 
 
 def copy_selection(ui: Ui) -> None:
@@ -60,7 +60,7 @@ class CopyMode(Mode):
         # Where we have asked the view to be, which frames confirm later. None follows the output.
         self._pinned_top = self._screen.top_row if frame.offset else None
         self._cursor = Cell(self._top + (frame.rows - 1 if frame.offset else row), col)
-        self._typing: str | None = None
+        self._typing: LineEdit | None = None
         self._query = ""
         self._forward = False
         self._matches: list[Mark] = []
@@ -83,7 +83,7 @@ class CopyMode(Mode):
     def key(self, key: Key, here: Place) -> None:
         name, (row, col) = key_name(key), self.cursor
         if self._typing is not None:
-            self._edit_query(self._typing, name, key.typed)
+            self._edit_query(self._typing, name)
         elif name in _STEPS:
             self._move(Cell(row + _STEPS[name][0], col + _STEPS[name][1]))
         elif name in _PAGES:
@@ -97,12 +97,12 @@ class CopyMode(Mode):
             self._move(Cell(self._screen.oldest_row if name == "g" else self._screen.newest_row, 0))
         else:
             self._command(name)
-        self.ui.refresh()
+        self.ui.refresh(Stale.FLOATS)
 
     def paste(self, text: str) -> None:
         if self._typing is not None:
-            self._typing = (self._typing + printable(text))[:_LONGEST_QUERY]
-            self.ui.refresh()
+            self._typing.paste(text)
+            self.ui.refresh(Stale.FLOATS)
 
     def scroll(self, rows: int) -> None:
         """Move the view and the cursor together. Positive is up."""
@@ -133,8 +133,9 @@ class CopyMode(Mode):
 
     def hints(self) -> Spans:
         if self._typing is not None:
-            prompt = "/" if self._forward else "?"
-            return [(ink.KEY, prompt), (ink.TEXT, self._typing), (_CURSOR, " ")]
+            text, at = self._typing.edit_text + " ", self._typing.edit_pos
+            prompt = ink.KEY, "/" if self._forward else "?"
+            return [prompt, (None, text[:at]), (_CURSOR, text[at]), (None, text[at + 1 :])]
         if self.ui.selection:
             return hints(("y", "copy"), ("esc", "clear"), ("hjkl w b e", "extend"))
         search = ("n N", "next") if self._query else ("/ ?", "search")
@@ -162,7 +163,7 @@ class CopyMode(Mode):
                 copy_selection(ui)
                 self.leave()
             case "/" | "?":
-                self._typing, self._forward = "", name == "/"
+                self._typing, self._forward = LineEdit(), name == "/"
             case "n" | "N" if self._query:
                 self._search(self._forward == (name == "n"), self.cursor)
             case "esc" if ui.selection or self._query:
@@ -170,18 +171,14 @@ class CopyMode(Mode):
             case "q" | "esc" | "ctrl c":
                 self.leave()
 
-    def _edit_query(self, query: str, name: str, typed: str) -> None:
-        if name in ("enter", "esc", "ctrl c"):
-            self._typing = None
-            if name == "enter" and (query or self._query):
-                self._query = query or self._query
-                self._search(self._forward, self.cursor)
-        elif name == "backspace":
-            self._typing = query[:-1]
-        elif name == "ctrl u":
-            self._typing = ""
-        else:
-            self.paste(typed)
+    def _edit_query(self, edit: LineEdit, name: str) -> None:
+        if name not in ("enter", "esc", "ctrl c"):
+            edit.press(name)
+            return
+        self._typing = None
+        if name == "enter" and (query := edit.edit_text or self._query):
+            self._query = query
+            self._search(self._forward, self.cursor)
 
     def _search(self, forward: bool, start: Cell, skipped: int = 0) -> None:
         direction: Literal["forward", "backward"] = "forward" if forward else "backward"
@@ -202,7 +199,7 @@ class CopyMode(Mode):
             if not self._top <= row < self._top + rows - 1:
                 self._pin(row - rows // 2)
             self._move(self._current.start)
-        self.ui.refresh()
+        self.ui.refresh(Stale.FLOATS)
 
     def _point(self, cell: Cell) -> scrollback.Point:
         return cell.on_wire(self._screen)
@@ -215,7 +212,7 @@ class CopyMode(Mode):
         self._pin(min(max(self._top, row - screen.frame.rows + 2), row))
         if self.ui.selection and self.ui.mode is self:
             self.ui.selection.cursor = self._cursor
-        self.ui.refresh("canvas")
+        self.ui.refresh(Stale.CANVAS)
 
     def _pin(self, top: int) -> None:
         frame, before = self._screen.frame, self._top

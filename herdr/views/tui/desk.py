@@ -10,12 +10,19 @@ from herdr.model import Tab
 from herdr.views.tui import ink
 from herdr.views.tui.ui import Ui
 from herdr.views.tui.widgets import tiling
-from herdr.views.tui.widgets.basics import Float, Floats, Strip, stacked
+from herdr.views.tui.widgets.basics import Float, Floats, Stacked, Strip
 from herdr.views.tui.widgets.header import HEADER_ROWS, header
 from herdr.views.tui.widgets.notices import notices
 from herdr.views.tui.widgets.pane import PaneBox
 from herdr.views.tui.widgets.sidebar import sidebar, sidebar_width
 from herdr.views.tui.widgets.tab_bar import tab_bar
+
+
+class Base(NamedTuple):
+    """The sidebar, the tabs and the panes: all that does not float."""
+
+    widget: urwid.Widget
+    boxes: list[PaneBox]
 
 
 class Desk(NamedTuple):
@@ -45,28 +52,31 @@ def shown_tab(ui: Ui) -> Tab | None:
     return replace(here.tab, stage=stage, focused=here.pane.id) if here else None
 
 
-def build(ui: Ui) -> Desk:
-    (cols, rows), area, here = ui.size, pane_area(ui), ui.view.here
+def build_base(ui: Ui) -> Base:
+    (_, rows), area, here = ui.size, pane_area(ui), ui.view.here
+    widget: urwid.Widget = Stacked([Strip([(ink.FAINT, " no workspace is open")])])
     boxes: list[PaneBox] = []
     if here and ui.shown_tab:
-        base, boxes = tiling.tile(ui, ui.shown_tab)
+        widget, boxes = tiling.tile(ui, ui.shown_tab)
         if area.height < rows:
-            bar = header(ui, here) if ui.narrow else stacked([tab_bar(ui, here, area.width)])
-            parts = [(rows - area.height, bar), (area.height, base)]
-            base = urwid.Pile(parts if area.y else parts[::-1])
-    else:
-        base = stacked([Strip([(ink.FAINT, " no workspace is open")])])
+            bar = header(ui, here) if ui.narrow else Stacked([tab_bar(ui, here, area.width)])
+            parts = [(rows - area.height, bar), (area.height, widget)]
+            widget = urwid.Pile(parts if area.y else parts[::-1])
     if area.x:
-        base = urwid.Columns([(area.x, sidebar(ui, area.x, rows)), (area.width, base)])
+        widget = urwid.Columns([(area.x, sidebar(ui, area.x, rows)), (area.width, widget)])
+    return Base(widget, boxes)
 
-    floats = []
+
+def build(ui: Ui, base: Base) -> Desk:
+    (cols, rows), area = ui.size, pane_area(ui)
+    widget, boxes, floats = base.widget, list(base.boxes), []
     if popup := tiling.popup_box(ui, area):
         boxes.append(popup)
         floats.append(Float(popup.frame.rect, popup))
     floats += notices(ui, area, Rect(area.x, rows - 1, area.width, 1))
     if ui.dialog:
         ui.dialog.sync()
-        if ui.dialog.dims_backdrop:
-            base = urwid.AttrMap(base, ink.Ink(dim=True))
         floats.append(Float(ui.dialog.place(Rect(0, 0, cols, rows)), ui.dialog))
-    return Desk(Floats(base, floats), boxes)
+        if ui.dialog.dims_backdrop:
+            widget = urwid.AttrMap(widget, ink.Ink(dim=True))
+    return Desk(Floats(widget, floats), boxes)

@@ -9,7 +9,7 @@ from herdr.protocol.methods.interface import CommandStatus, StatusOutput, comman
 from herdr.views.tui.announcer import Announcer
 from herdr.views.tui.copy_mode import CopyMode
 from herdr.views.tui.renderer import Renderer
-from herdr.views.tui.ui import Toast, Ui
+from herdr.views.tui.ui import Stale, Toast, Ui
 
 # A server that restarts is back sooner than this, and nobody needs to hear of it.
 _PATIENCE_SECONDS = 1
@@ -78,7 +78,7 @@ class Inbox:
         self._renderer.owes_drawn |= message.wants_drawn
         if ui.gesture:
             ui.gesture.scrolled()
-        ui.refresh("panes")
+        ui.refresh(Stale.LINES)
 
     def _changed(self, change: stream.Changed | None) -> None:
         ui = self._ui

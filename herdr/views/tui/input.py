@@ -14,7 +14,7 @@ from herdr.views.tui.hints import key_name
 from herdr.views.tui.host_reports import HostReports
 from herdr.views.tui.modes import PrefixMode
 from herdr.views.tui.renderer import Renderer
-from herdr.views.tui.ui import Toast, Ui
+from herdr.views.tui.ui import Stale, Toast, Ui
 from herdr.views.tui.viewpoint import Place
 from herdr.views.tui.widgets.basics import contains, deliver
 
@@ -62,7 +62,7 @@ class Input:
         if gained:
             self._become_foreground()
             if self._ui.preferences.config.ui.redraw_on_focus_gained:
-                self._ui.refresh("screen")
+                self._ui.refresh(Stale.SCREEN)
 
     def _key(self, key: Key) -> None:
         ui, here = self._ui, self._ui.view.here
@@ -76,7 +76,7 @@ class Input:
         elif ui.dialog:
             self._renderer.desk()
             ui.dialog.press(key_name(key))
-            ui.refresh("canvas")
+            ui.refresh(Stale.CANVAS)
         elif here:
             self._key_at(key, here)
         elif ui.mode and ui.preferences.keymap.prefixed(key) == Binding("detach"):
@@ -115,7 +115,7 @@ class Input:
         ui = self._ui
         if ui.dialog:
             ui.dialog.paste(paste.text)
-            ui.refresh("canvas")
+            ui.refresh(Stale.CANVAS)
         elif ui.state.popup:
             self._send(ui.state.popup.terminal, paste)
         elif ui.mode:
@@ -144,7 +144,7 @@ class Input:
                 ui.dialog.close()
         elif ui.dialog:
             deliver(mouse, root, ui.size)
-            ui.refresh("canvas")
+            ui.refresh(Stale.CANVAS)
         elif ui.state.popup or not ui.preferences.config.ui.mouse_capture:
             for box in boxes:
                 if box.focused and contains(box.frame.rect, mouse.col, mouse.row):
@@ -179,7 +179,7 @@ class Input:
     def _deselect(self) -> None:
         if self._ui.selection:
             self._ui.selection = None
-            self._ui.refresh("canvas")
+            self._ui.refresh(Stale.CANVAS)
 
     def _become_foreground(self) -> None:
         ui = self._ui
@@ -193,7 +193,7 @@ class Input:
         self._send(terminal, key)
 
     def _send(self, terminal: str, event: Key | Paste) -> None:
-        if self._ui.stale in ("widgets", "screen"):
+        if self._ui.stale >= Stale.WIDGETS:
             # The server takes our last reported view as the place where the user types.
             self._renderer.report_view()
         self._ui.link.send(stream.Input(terminal, event))

@@ -16,7 +16,7 @@ from herdr.views.tui.lifetime import run_on_terminal, watch_signals
 from herdr.views.tui.preferences import Preferences, Remote
 from herdr.views.tui.renderer import Renderer
 from herdr.views.tui.tty import Tty
-from herdr.views.tui.ui import Ui
+from herdr.views.tui.ui import Stale, Ui
 
 __all__ = ["Remote", "run_ui"]
 
@@ -44,7 +44,7 @@ async def _main(link: Link, remote: Remote | None) -> None:
         ui = Ui(link, tty, Preferences(remote), nursery, actions.perform)
         renderer = Renderer(ui)
         inbox = Inbox(ui, renderer)
-        await nursery.start(watch_signals, partial(ui.refresh, "screen"))
+        await nursery.start(watch_signals, partial(ui.refresh, Stale.SCREEN))
         nursery.start_soon(link.run, take, inbox.lull)
         # Until then the terminal stays as it was, for ssh to ask its questions in.
         await ready.wait()

@@ -62,6 +62,7 @@ class PrefixMode(Mode):
 
 class NavigateMode(Mode):
     badge = "NAVIGATE"
+    shows_in_sidebar = True
 
     def __init__(self, ui: Ui, here: Place) -> None:
         super().__init__(ui)

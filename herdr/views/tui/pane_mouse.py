@@ -13,7 +13,7 @@ from herdr.views.tui import menus
 from herdr.views.tui.copy_mode import CopyMode, copy_selection
 from herdr.views.tui.gestures import DividerDrag, ThumbDrag
 from herdr.views.tui.selection import Cell, Selection, cell_of
-from herdr.views.tui.ui import Gesture, Toast, Ui
+from herdr.views.tui.ui import Gesture, Stale, Toast, Ui
 from herdr.views.tui.widgets.basics import contains
 from herdr.views.tui.widgets.pane import PaneBox
 
@@ -149,10 +149,10 @@ def _selected(ui: Ui) -> None:
     def fade() -> None:
         if ui.selection is selection:
             ui.selection = None
-            ui.refresh("canvas")
+            ui.refresh(Stale.CANVAS)
 
     selection = ui.selection
-    ui.refresh("canvas")
+    ui.refresh(Stale.CANVAS)
     if ui.preferences.config.ui.copy_on_select:
         copy_selection(ui)
         ui.after("selection", _HIGHLIGHT_SECONDS, fade)
@@ -190,7 +190,7 @@ class _Selecting(Gesture):
 
     def scrolled(self) -> None:
         self._selection.cursor = _cell_under(self._box, self._mouse)
-        self._ui.refresh("canvas")
+        self._ui.refresh(Stale.CANVAS)
 
     def finish(self, mouse: Mouse) -> None:
         if self._ui.selection is self._selection:

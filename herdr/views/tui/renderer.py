@@ -10,7 +10,7 @@ from herdr.protocol import stream
 from herdr.views.tui import desk
 from herdr.views.tui.painter import Cursor, Painter, Patch
 from herdr.views.tui.tty import ALL_MOTION, has_truecolour
-from herdr.views.tui.ui import Ui
+from herdr.views.tui.ui import Stale, Ui
 from herdr.views.tui.widgets.basics import overlap
 from herdr.views.tui.widgets.pane import PaneBox
 
@@ -23,6 +23,7 @@ class Renderer:
     def __init__(self, ui: Ui) -> None:
         self._ui = ui
         self._painter = Painter(ui.tty.write, ui.preferences.theme(), has_truecolour())
+        self._base: desk.Base | None = None
         self._desk: desk.Desk | None = None
         # urwid's cache holds canvases weakly; this keeps the last frame's alive for the next.
         self._canvas: urwid.Canvas | None = None
@@ -50,16 +51,19 @@ class Renderer:
     def desk(self) -> desk.Desk:
         """The widget tree, up to date."""
         ui = self._ui
-        if self._desk is None or ui.stale in ("widgets", "screen"):
-            if ui.stale == "screen":
-                ui.size = ui.tty.size
-                self._painter.forget()
-            ui.stale, ui.stale_at = "canvas", math.inf
+        if ui.stale == Stale.SCREEN:
+            ui.size = ui.tty.size
+            self._painter.forget()
+        if self._base is None or ui.stale >= Stale.WIDGETS:
+            ui.stale_at = math.inf
             self.report_view()
-            self._desk = desk.build(ui)
+            self._base = desk.build_base(ui)
+            ui.tty.set_title(self._window_title())
+        if self._desk is None or ui.stale >= Stale.FLOATS:
+            ui.stale = Stale.CANVAS
+            self._desk = desk.build(ui, self._base)
             preview = ui.dialog.previewed_theme if ui.dialog else None
             self._painter.use(ui.preferences.theme(preview))
-            ui.tty.set_title(self._window_title())
         return self._desk
 
     def report_view(self) -> None:
@@ -77,12 +81,12 @@ class Renderer:
         changed = [box for box in boxes if box.screen.unpainted or not box.is_patchable]
         for box in changed:
             box.invalidate()
-        if not (ui.stale == "panes" and self._patch(changed)):
+        if not (ui.stale == Stale.LINES and self._patch(changed)):
             self._canvas = root.render(ui.size, True)
             self._painter.paint(self._canvas, self._cursor())
         for box in changed:
             box.screen.unpainted.clear()
-        ui.stale = "nothing"
+        ui.stale = Stale.NOTHING
         self._track_mouse()
         if self.owes_drawn:
             self.owes_drawn = False

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -34,11 +35,23 @@ _COPY_NOTICE_SECONDS = 2
 _TOAST_SECONDS = {"blocked": 8, "error": 8, "done": 5, "info": 3}
 
 
+class Stale(IntEnum):
+    """How much has to be drawn again. Each takes in those before it."""
+
+    NOTHING = 0
+    LINES = 1  # of panes, which go straight to the terminal
+    CANVAS = 2  # widgets that invalidated themselves render again
+    FLOATS = 3  # the dialog, the mode bar and the notices are rebuilt
+    WIDGETS = 4
+    SCREEN = 5  # the terminal's size and content are unknown
+
+
 class Mode:
     """Takes the keys that would go to the pane, and says which they are in the mode bar."""
 
     badge = ""
     yields_to_prefix = False
+    shows_in_sidebar = False
 
     def __init__(self, ui: "Ui") -> None:
         self.ui = ui
@@ -124,7 +137,7 @@ class Ui:
         self.copy_notice: str | None = None
         self.notified_pane: str | None = None
 
-        self.stale: Literal["nothing", "panes", "canvas", "widgets", "screen"] = "screen"
+        self.stale = Stale.SCREEN
         self.stale_at = math.inf
         self.needs_drawing = trio.Event()
         self._nursery = nursery
@@ -139,9 +152,8 @@ class Ui:
     def narrow(self) -> bool:
         return self.size[0] <= self.preferences.config.ui.mobile_width_threshold
 
-    def refresh(self, what: Literal["panes", "canvas", "widgets", "screen"] = "widgets") -> None:
-        """Draw again: changed rows of panes, invalidated widgets, all widgets, or every cell."""
-        self.stale = max(self.stale, what, key=_STALENESS.index)
+    def refresh(self, what: Stale = Stale.WIDGETS) -> None:
+        self.stale = max(self.stale, what)
         self.needs_drawing.set()
 
     def refresh_in(self, seconds: float) -> None:
@@ -153,12 +165,13 @@ class Ui:
         self.perform(Binding(action))
 
     def enter(self, mode: Mode | None) -> None:
+        in_sidebar = any(each and each.shows_in_sidebar for each in (self.mode, mode))
         self.mode = mode
-        self.refresh()
+        self.refresh(Stale.WIDGETS if in_sidebar else Stale.FLOATS)
 
     def show(self, dialog: "Dialog | None") -> None:
         self.dialog = dialog
-        self.refresh()
+        self.refresh(Stale.FLOATS)
 
     def quit(self) -> None:
         self._awaited.add(trio.Event())  # what is typed from now on is not for us
@@ -230,7 +243,7 @@ class Ui:
         self.toast = toast
         if toast:
             self.after("toast", _TOAST_SECONDS[toast.kind], lambda: self.announce(None))
-        self.refresh()
+        self.refresh(Stale.FLOATS)
 
     def complain(self, refusal: Refused) -> None:
         self.announce(Toast("error", refusal.code.replace("_", " "), refusal.message))
@@ -244,10 +257,7 @@ class Ui:
 
         def notice(words: str | None) -> None:
             self.copy_notice = words
-            self.refresh()
+            self.refresh(Stale.FLOATS)
 
         if text:
             self.spawn(hand_over)
-
-
-_STALENESS = ("nothing", "panes", "canvas", "widgets", "screen")

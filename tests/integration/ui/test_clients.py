@@ -2,13 +2,14 @@
 
 import os
 import signal
+from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.integration.glass import MOTION, PAGE_UP, PREFIX
 from tests.integration.harness import has_ended, wait_until
-from tests.integration.ui.steps import is_in, show_input
+from tests.integration.ui.steps import is_in, report, show_input
 
 
 def client_of(ui):
@@ -119,9 +120,32 @@ def test_direct_attach_shows_one_pane_and_has_one_owner(attach):
     usurper.sees("^A^Ax^B^[[200~a^Mb^[[201~").type("\x01q").sees("exit 0")
     assert_terminal_is_back(usurper)
 
-    last = attach("", "terminal", "attach", terminal).sees("^A^Ax")
+    report(ui.session, "w1:p1", "idle")
+    last = attach("", "agent", "attach", "w1:p1").sees("^A^Ax")
     ui.session.call("pane.close", pane_id="w1:p1")
     last.sees("the pane has closed", "exit 0")
+
+
+def test_a_remote_session_takes_local_keys_and_pasted_pictures(attach):
+    ui = attach("[ui.sidebar.spaces]\nrows = [['machine', 'workspace']]").sees("$")
+    home = ui.session.home
+    (home / "local.toml").write_text("[keys]\nprefix = 'ctrl+a'")
+    (home / "xclip").write_text("#!/bin/sh\ncat ~/clipboard")
+    (home / "xclip").chmod(0o755)
+    (home / "remote.py").write_text(
+        "from herdr.host.paths import session_paths\n"
+        "from herdr.views.link import local\n"
+        "from herdr.views.tui.launch import Remote, run_ui\n"
+        "run_ui(local(session_paths()), Remote('box', local_keys=True))\n"
+    )
+    ui.prefix("q").sees("exit 0")
+    ui.type("DISPLAY=:none PATH=~:$PATH HERDR_CONFIG_PATH=local.toml python remote.py\r")
+    show_input(ui.sees("box · ~"))
+    ui.type(f"{PREFIX}\x16").sees("^B^V")
+    (home / "clipboard").write_bytes(b"\x89PNG picture")
+    ui.resize(240, 30).type("\x16")
+    assert Path(ui.matches(r"\^V(/\S+\.png)")[1]).read_bytes() == b"\x89PNG picture"
+    ui.type("\x01").sees("PREFIX")
 
 
 def test_a_shell_that_does_not_start_is_named_and_the_user_can_leave(attach):

@@ -80,7 +80,7 @@ def test_search_timeline_and_reopen(ui):
     other = session.new_pane(label="other")
     session.run(other, "clear; for n in 1 2 3; do echo Nee''dle a+$n; seq 80; done; echo e''nd")
     session.wait_for(other, "^end")
-    ui.prefix("fneedle a+").sees("3 found", "other · 2", "Needle a+3").type(DOWN + ENTER)
+    ui.prefix("fneedle a+").sees("3 found", "other · pane w2:p1", "Needle a+3").type(DOWN + ENTER)
     ui.sees("COPY", "2/3", "Needle a+2").type("v$y").copied("Needle a+2")
 
     report(session, other, "working", "ant")
@@ -108,7 +108,7 @@ def test_worktrees_are_made_grouped_opened_and_deleted(ui):
     ui.sees("· shop", "   main")
 
     ui.prefix("G").sees("new worktree", "worktree/").type("bad..name\r").sees("bad..name")
-    ui.type("\x15Fix/Login").sees("shop/fix-login").type(ENTER).sees("└─ · Fix/Login", "▾")
+    ui.type("\x15Fix/Login").sees("└─ fix-login").type(ENTER).sees("└─ · Fix/Login", "▾")
     ui.click("▾").sees("▸", "Fix/Login").click("main").lacks("Fix/Login")
     ui.click("shop", RIGHT_BUTTON).click("Expand").sees("Fix/Login")
     ui.drag(ui.find("shop"), ui.find("~")).until(lambda _: ui.find("~")[1] == 4)

@@ -5,6 +5,18 @@ from tests.integration.glass import ESC, MOTION, RIGHT_BUTTON, WHEEL_DOWN, WHEEL
 from tests.integration.harness import wait_until
 from tests.integration.ui.steps import fake_program, is_in, reconfigure, report, show_input
 
+LINK_PLUGIN = """
+id = "links"
+name = "Links"
+version = "1"
+min_herdr_version = "0.1.0"
+link_handlers = [{ id = "x", title = "X", pattern = "x.test", action = "note" }]
+[[actions]]
+id = "note"
+title = "Note"
+command = ["sh", "-c", 'touch "$(echo "$HERDR_PLUGIN_CLICKED_URL" | tr -d /)"']
+"""
+
 
 def right_of(cell, columns, rows=0):
     return cell[0] + columns, cell[1] + rows
@@ -22,6 +34,13 @@ def test_text_is_selected_scrolled_and_followed(stopped_session, attach):
     ui.click("b-c", times=2).copied("/a/b-c.py")
     ui.click("x.test", glass.WITH_CTRL)
     opened("https://x.test/p?q=1 ")
+
+    plugin = stopped_session.home / "plugin"
+    plugin.mkdir()
+    (plugin / "herdr-plugin.toml").write_text(LINK_PLUGIN)
+    ui.session.call("plugin.link", path=str(plugin))
+    ui.click("p?q=1", glass.WITH_CTRL)
+    wait_until((plugin / "https:x.testp?q=1").exists)
 
     ui.mouse(WHEEL_UP, (50, 10)).lacks("row 200").sees("row 199")
     ui.mouse(WHEEL_DOWN, (50, 10)).sees("row 200")

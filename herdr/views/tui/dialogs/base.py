@@ -9,7 +9,7 @@ from herdr.events.tabs import Rect
 from herdr.views.tui import ink, spans
 from herdr.views.tui.spans import Spans
 from herdr.views.tui.ui import Ui
-from herdr.views.tui.widgets.basics import Strip, anchored, framed
+from herdr.views.tui.widgets.basics import SideBySide, Strip, anchored, framed
 
 _EDGE = ink.Ink("accent", "panel_bg")
 _SMALLEST = Rect(0, 0, 8, 3)
@@ -104,11 +104,12 @@ class Form(Dialog):
     ) -> None:
         look = ink.Ink("contrast", "red", bold=True) if dangerous else ink.BADGE
         actions = buttons({f"↵ {verb}": self.accept, f"esc {self.declining}": self.close}, look)
-        self._pile = urwid.Pile([urwid.Divider(), *rows, urwid.Divider(), actions])
-        super().__init__(ui, title, urwid.Filler(urwid.Padding(self._pile, left=1, right=1), "top"))
+        body = urwid.Padding(urwid.Pile(rows), left=1, right=1)
+        self._pile = urwid.Pile([urwid.Divider(), body, urwid.Divider(), actions])
+        super().__init__(ui, title, urwid.Filler(self._pile, "top"))
 
     def wanted_rect(self, screen: Rect) -> Rect:
-        inside = min(self.width, screen.width) - 4
+        inside = min(self.width, screen.width) - 2
         return anchored(screen, self.width, self._pile.rows((inside,)) + 2)
 
     def press(self, name: str) -> None:
@@ -133,12 +134,10 @@ def field(edit: LineEdit) -> urwid.Widget:
 
 def buttons(
     actions: Mapping[str, Callable[[], object]], first: ink.Ink = ink.BADGE, hints: Spans = ()
-) -> urwid.Widget:
+) -> Strip:
     """A row of buttons at the right. Each names its key, so none needs the focus."""
-    cells: list[Any] = [Strip(hints)]
+    strips = [Strip([(None, " "), *hints] if hints else ())]
     for index, (label, action) in enumerate(actions.items()):
-        button = Strip(
-            [(None, f" {label} ")], (), ink.BUTTON if index else first, {"press": action}
-        )
-        cells.append((button.width, button))
-    return urwid.Columns(cells, dividechars=1, min_width=0)
+        look = ink.BUTTON if index else first
+        strips += [Strip([(None, f" {label} ")], (), look, {"press": action}), Strip([(None, " ")])]
+    return SideBySide(*strips)

@@ -10,7 +10,7 @@ from herdr.views.tui import ink
 from herdr.views.tui.dialogs.base import Dialog, LineEdit, buttons
 from herdr.views.tui.hints import hints
 from herdr.views.tui.spans import Spans
-from herdr.views.tui.ui import Ui
+from herdr.views.tui.ui import Stale, Ui
 from herdr.views.tui.widgets.basics import Strip
 
 _FAR = 1 << 30
@@ -160,13 +160,13 @@ class Picker(Dialog):
         self.typing = self.always_typing
         self._top = urwid.WidgetPlaceholder[urwid.Widget](self.edit)
         actions = {f"↵ {self.verb}": self.choose} if self.verb else {}
-        keys = [(None, " "), *hints(*self.key_hints)]
+        keys = hints(*self.key_hints)
         footer = buttons(
             {**actions, "esc close": self.close}, ink.BADGE if actions else ink.BUTTON, keys
         )
         rule = urwid.AttrMap(urwid.Divider("─"), ink.RULE)
         self._frame: urwid.Frame[Any, Any, Any] = urwid.Frame(
-            self.list, urwid.Pile([self._top, rule]), urwid.Padding(footer, right=1), "header"
+            self.list, urwid.Pile([self._top, rule]), footer, "header"
         )
         super().__init__(ui, title, self._frame)
 
@@ -236,4 +236,4 @@ class Picker(Dialog):
     def _update(self) -> None:
         if self.ui.dialog is self:
             self.sync()
-            self.ui.refresh("canvas")
+            self.ui.refresh(Stale.CANVAS)

@@ -79,9 +79,9 @@ class SettingsDialog(Dialog):
     def __init__(self, ui: Ui, section: str = "theme") -> None:
         self._list = ChoiceList(self._apply, self._preview)
         self._header = urwid.WidgetPlaceholder[urwid.Widget](urwid.Divider())
-        keys = [(None, " "), *hints(("tab", "section"), ("j k", "move"))]
+        keys = hints(("tab", "section"), ("j k", "move"))
         footer = buttons({"↵ apply": self._apply, "esc close": self.close}, hints=keys)
-        body = urwid.Frame(self._list, self._header, urwid.Padding(footer, right=1))
+        body = urwid.Frame(self._list, self._header, footer)
         super().__init__(ui, "settings", body)
         self._integrations: list[IntegrationInfo] | None = None
         self._open(section)

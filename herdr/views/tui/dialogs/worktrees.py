@@ -17,7 +17,7 @@ from herdr.views.tui import ink, roster
 from herdr.views.tui.dialogs.base import text
 from herdr.views.tui.dialogs.picker import Choice, Picker, matches
 from herdr.views.tui.dialogs.prompts import ConfirmDialog, LineForm
-from herdr.views.tui.ui import Toast, Ui
+from herdr.views.tui.ui import Stale, Toast, Ui
 from herdr.views.tui.viewpoint import Place
 
 
@@ -39,22 +39,23 @@ class _CreateDialog(LineForm):
     def accept(self) -> None:
         if not self._busy and (branch := self.edit.edit_text.strip()):
             self._busy = True
-            self._say(ink.SOFT, "creating…")
+            self._say(text((ink.SOFT, "creating…")))
             params = WorktreeCreate(cwd=self._source, branch=branch, focus=True)
             self.ui.request(params, lambda _: self.close(), self._refused)
 
     def _refused(self, refusal: Refused) -> None:
         self._busy = False
-        self._say(ink.ERROR, refusal.message)
+        self._say(text((ink.ERROR, refusal.message)))
         if self.ui.dialog is not self:
             self.ui.complain(refusal)
 
     def _preview(self, *_signal: object) -> None:
-        self._say(ink.FAINT, f"{self._directory}/{slug(self.edit.edit_text)}")
+        folder = text((ink.FAINT, f"{self._directory}/"))
+        self._say(folder, text((ink.FAINT, "└─ "), (ink.SOFT, slug(self.edit.edit_text))))
 
-    def _say(self, look: ink.Ink, words: str) -> None:
-        self._note.original_widget = text((look, words))
-        self.ui.refresh()
+    def _say(self, *paragraphs: urwid.Text) -> None:
+        self._note.original_widget = urwid.Pile(paragraphs)
+        self.ui.refresh(Stale.FLOATS)
 
 
 class _OpenDialog(Picker):

@@ -1,6 +1,7 @@
 """The canvas, the row and the container that the other widgets are made of."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import urwid
@@ -15,6 +16,7 @@ Handlers = Mapping[str, Callable[[], object]]
 
 _BUTTONS = {"left": 1, "middle": 2, "right": 3, "wheel_up": 4, "wheel_down": 5}
 _PRESSES = {1: "press", 3: "right", 4: "wheel_up", 5: "wheel_down"}
+_layered = lru_cache(1024)(urwid.LayeredAttr)
 
 
 def deliver(mouse: Mouse, widget: urwid.Widget, size: tuple[int, int]) -> None:
@@ -100,11 +102,14 @@ class Strip(urwid.Widget):
     def rows(self, size: tuple[int], focus: bool = False) -> int:
         return 1
 
-    def render(self, size: Any, focus: bool = False) -> urwid.Canvas:
-        row = spans.spread(self.left, self.right, size[0])
+    def line(self, cols: int, focus: bool = False) -> Spans:
+        row = spans.spread(self.left, self.right, cols)
         if background := self.background_for(focus):
-            row = [(urwid.LayeredAttr(look, background), text) for look, text in row]
-        return SpansCanvas([row], size[0])
+            return [(_layered(look, background), text) for look, text in row]
+        return row
+
+    def render(self, size: Any, focus: bool = False) -> urwid.Canvas:
+        return SpansCanvas([self.line(size[0], focus)], size[0])
 
     def background_for(self, focus: bool) -> Hashable:
         return self.background
@@ -118,17 +123,59 @@ class Strip(urwid.Widget):
         return handler is not None
 
 
-def side_by_side(*strips: Strip, stretch: int = 0) -> urwid.Widget:
+# `SideBySide` and `Stacked` do for strips what urwid's Columns and Pile do for any widget, in a
+# tenth of the time. The sidebar has a hundred strips and is rebuilt for every change.
+
+
+class SideBySide(Strip):
     """Each as wide as its text, except that the one at index `stretch` takes the rest."""
-    stretched = strips[stretch]
-    return urwid.Columns(
-        [strip if strip is stretched else (strip.width, strip) for strip in strips], min_width=0
-    )
+
+    def __init__(self, *strips: Strip, stretch: int = 0) -> None:
+        super().__init__()
+        self._strips = strips
+        self._stretched = strips[stretch]
+
+    def line(self, cols: int, focus: bool = False) -> Spans:
+        return [span for strip, width in self._shares(cols) for span in strip.line(width)]
+
+    def mouse_event(
+        self, size: Any, event: str, button: int, col: int, row: int, focus: bool
+    ) -> bool:
+        for strip, width in self._shares(size[0]):
+            if col < width:
+                return strip.mouse_event((width,), event, button, col, row, focus)
+            col -= width
+        return False
+
+    def _shares(self, cols: int) -> Iterator[tuple[Strip, int]]:
+        wanted = [0 if strip is self._stretched else strip.width for strip in self._strips]
+        spare = max(cols - sum(wanted), 0)
+        for strip, width in zip(self._strips, wanted, strict=True):
+            width = min(spare if strip is self._stretched else width, cols)
+            cols -= width
+            yield strip, width
 
 
-def stacked(rows: Sequence[urwid.Widget]) -> urwid.Widget:
-    """A box with these rows at its top."""
-    return urwid.Filler(urwid.Pile(rows), "top") if rows else urwid.SolidFill()
+class Stacked(urwid.Widget):
+    """A box with these strips at its top."""
+
+    _sizing = frozenset([urwid.BOX])
+
+    def __init__(self, strips: Sequence[Strip]) -> None:
+        super().__init__()
+        self._strips = strips
+
+    def render(self, size: Any, focus: bool = False) -> urwid.Canvas:
+        cols, rows = size
+        lines = [strip.line(cols) for strip in self._strips[:rows]]
+        return SpansCanvas(lines + [[(None, " " * cols)]] * (rows - len(lines)), cols)
+
+    def mouse_event(
+        self, size: Any, event: str, button: int, col: int, row: int, focus: bool
+    ) -> bool:
+        if row >= len(self._strips):
+            return False
+        return self._strips[row].mouse_event(size[:1], event, button, col, 0, focus)
 
 
 class Float(NamedTuple):

@@ -9,7 +9,7 @@ from herdr.views.tui import ink, roster
 from herdr.views.tui.spans import Span
 from herdr.views.tui.ui import Ui
 from herdr.views.tui.viewpoint import Place
-from herdr.views.tui.widgets.basics import Strip, side_by_side, stacked
+from herdr.views.tui.widgets.basics import SideBySide, Stacked, Strip
 
 HEADER_ROWS = 2
 
@@ -35,9 +35,9 @@ def header(ui: Ui, here: Place) -> urwid.Widget:
                 (ink.SOFT, f" {counts[status]} {status} "),
             ]
     switch = {"press": partial(ui.run, "workspace_picker")}
-    return stacked(
+    return Stacked(
         [
-            side_by_side(Strip(title, (), ink.PANEL), Strip([(ink.BADGE, " switch ")], on=switch)),
+            SideBySide(Strip(title, (), ink.PANEL), Strip([(ink.BADGE, " switch ")], on=switch)),
             Strip(summary or [(ink.FAINT, " no agents")], (), ink.PANEL, switch),
         ]
     )

@@ -9,7 +9,7 @@ from herdr.events.tabs import Rect
 from herdr.views.tui import ink, spans
 from herdr.views.tui.spans import Span
 from herdr.views.tui.ui import Toast, Ui
-from herdr.views.tui.widgets.basics import Float, Strip, anchored, framed, stacked
+from herdr.views.tui.widgets.basics import Float, Stacked, Strip, anchored, framed
 
 _TOAST_COLOURS = {"blocked": "red", "error": "red", "done": "teal", "info": "accent"}
 _WIDEST_TOAST = 60
@@ -20,7 +20,7 @@ def notices(ui: Ui, area: Rect, bar: Rect) -> Iterator[Float]:
     """`area` is the panes', and `bar` the row for the mode bar."""
     if mode := ui.mode:
         left = [(ink.BADGE, f" {mode.badge} "), (None, " "), *mode.hints()]
-        yield Float(bar, stacked([Strip(left, mode.status(), ink.PANEL)]))
+        yield Float(bar, Stacked([Strip(left, mode.status(), ink.PANEL)]))
         area = Rect(area.x, area.y, area.width, min(area.height, bar.y - area.y))
     reconnecting = "reconnecting…" if ui.live.unreachable else None
     for warning in filter(None, (reconnecting, ui.live.trouble, ui.preferences.banner)):
@@ -35,7 +35,7 @@ def notices(ui: Ui, area: Rect, bar: Rect) -> Iterator[Float]:
 
 
 def _line(area: Rect, strip: Strip, position: str) -> Float:
-    return Float(anchored(area, strip.width, 1, position), stacked([strip]))
+    return Float(anchored(area, strip.width, 1, position), Stacked([strip]))
 
 
 def _toast(ui: Ui, toast: Toast, area: Rect) -> Float:
@@ -46,7 +46,7 @@ def _toast(ui: Ui, toast: Toast, area: Rect) -> Float:
     title: list[Span] = [(ink.Ink(colour), " ● "), (ink.STRONG, f"{toast.title} ")]
     if ui.narrow or area.height < 4 or area.width < 12:
         banner = Strip([*title, (ink.SOFT, f" {toast.body}")], (), ink.BUTTON, on)
-        return Float(anchored(area, area.width, 1, position), stacked([banner]))
+        return Float(anchored(area, area.width, 1, position), Stacked([banner]))
     rows = [Strip(title, on=on)]
     if toast.body:
         room = min(_WIDEST_TOAST, area.width) - 6
@@ -54,5 +54,5 @@ def _toast(ui: Ui, toast: Toast, area: Rect) -> Float:
         rows += [Strip([(ink.SOFT, f"   {line.rstrip()} ")], on=on) for line in wrapped]
     rows = rows[: 1 + _MOST_BODY_ROWS]
     width = min(max(row.width for row in rows) + 2, _WIDEST_TOAST)
-    box = framed(stacked(rows), ink.Ink(colour, "panel_bg"))
+    box = framed(Stacked(rows), ink.Ink(colour, "panel_bg"))
     return Float(anchored(area, width, len(rows) + 2, position), box)

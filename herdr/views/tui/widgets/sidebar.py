@@ -14,10 +14,10 @@ from herdr.views.tui.ui import Ui
 from herdr.views.tui.widgets import tokens
 from herdr.views.tui.widgets.basics import (
     Handlers,
+    SideBySide,
     SpansCanvas,
+    Stacked,
     Strip,
-    side_by_side,
-    stacked,
     thumb,
 )
 
@@ -55,7 +55,7 @@ def sidebar(ui: Ui, width: int, height: int) -> urwid.Widget:
     )
     rows = [*_spaces(ui, above, compact), rule, *_agents(ui, above + 1, below, compact)]
     edge = _Edge(None if compact else partial(gestures.drag_sidebar_edge, ui))
-    columns: urwid.Widget = urwid.Columns([stacked(rows), (1, edge)])
+    columns: urwid.Widget = urwid.Columns([Stacked(rows), (1, edge)])
     if ui.preferences.theme().sidebar_bg is None:
         return columns
     return urwid.AttrMap(columns, ink.Ink(bg="sidebar_bg"))
@@ -65,7 +65,7 @@ def _button(ui: Ui, label: str, action: str) -> Strip:
     return Strip([(ink.FAINT, label)], on={"press": partial(ui.run, action)})
 
 
-def _spaces(ui: Ui, height: int, compact: bool) -> list[urwid.Widget]:
+def _spaces(ui: Ui, height: int, compact: bool) -> list[Strip]:
     here = ui.view.here
     active = here.workspace.id if here else None
     cursor = ui.mode.cursor if isinstance(ui.mode, NavigateMode) else None
@@ -96,7 +96,7 @@ def _spaces(ui: Ui, height: int, compact: bool) -> list[urwid.Widget]:
     return [
         Strip([(ink.HEADING, " spaces")]),
         *_scrolled(ui, "spaces", rows, range(1, height - 1), cursor or active),
-        side_by_side(_button(ui, " new ", "new_workspace"), Strip(), menu, stretch=1),
+        SideBySide(_button(ui, " new ", "new_workspace"), Strip(), menu, stretch=1),
     ]
 
 
@@ -132,7 +132,7 @@ def _space_handlers(ui: Ui, space: roster.Space) -> Handlers:
     }
 
 
-def _agents(ui: Ui, top: int, height: int, compact: bool) -> list[urwid.Widget]:
+def _agents(ui: Ui, top: int, height: int, compact: bool) -> list[Strip]:
     options = ui.preferences.config.ui
     active = ui.view.here.pane.id if ui.view.here else None
     rows: list[_Row] = []
@@ -149,9 +149,9 @@ def _agents(ui: Ui, top: int, height: int, compact: bool) -> list[urwid.Widget]:
     )
     rows = rows or [_Row(None, [(ink.FAINT, " none running")])]
     return [
-        side_by_side(Strip([(ink.HEADING, " agents")]), order),
+        SideBySide(Strip([(ink.HEADING, " agents")]), order),
         *_scrolled(ui, "agents", rows, range(top + 1, top + height - 1), active),
-        side_by_side(Strip(), _button(ui, " « ", "toggle_sidebar")),
+        SideBySide(Strip(), _button(ui, " « ", "toggle_sidebar")),
     ]
 
 
@@ -170,7 +170,7 @@ def _agent_rows(ui: Ui, pane: Pane, active: bool, number: int | None) -> list[_R
 
 def _scrolled(
     ui: Ui, name: str, rows: Sequence[_Row], track: range, reveal: str | None
-) -> list[urwid.Widget]:
+) -> list[Strip]:
     """The rows that fit the screen rows `track`, with a scrollbar if some do not."""
     height, furniture = len(track), ui.furniture
     first = furniture.scrolls.get(name, 0)
@@ -196,17 +196,15 @@ def _scrolled(
         "wheel_up": partial(scroll_to, first - step),
         "wheel_down": partial(scroll_to, first + step),
     }
-    widgets: list[urwid.Widget] = []
-    for row in [*rows[first : first + height], *[_Row(None)] * (height - len(rows))]:
+    strips = []
+    for index, row in enumerate([*rows[first : first + height], *[_Row(None)] * height][:height]):
         strip = Strip(row.left, (), row.background, {**row.on, **wheel})
-        widgets.append(side_by_side(strip, row.button) if row.button else strip)
-    if not bar or not widgets:
-        return widgets
-    marks = [
-        Strip([(ink.FAINT, "▐" * (index in bar))], on={"press": drag_thumb, **wheel})
-        for index in range(height)
-    ]
-    return [urwid.Columns([urwid.Pile(widgets), (1, urwid.Pile(marks))])]
+        extras = [row.button] if row.button else []
+        if bar:
+            mark = [(ink.FAINT, "▐" if index in bar else " ")]
+            extras.append(Strip(mark, (), row.background, {"press": drag_thumb, **wheel}))
+        strips.append(SideBySide(strip, *extras) if extras else strip)
+    return strips
 
 
 class _Edge(urwid.Widget):

@@ -4,15 +4,13 @@ import re
 import time
 from functools import partial
 
-import urwid
-
 from herdr.config.status import StatusEntry
 from herdr.model import Tab
 from herdr.views.tui import commands, gestures, ink, menus, roster, spans
 from herdr.views.tui.spans import Span
 from herdr.views.tui.ui import Ui
 from herdr.views.tui.viewpoint import Place
-from herdr.views.tui.widgets.basics import Handlers, Strip, side_by_side
+from herdr.views.tui.widgets.basics import Handlers, SideBySide, Strip
 
 _BAR = ink.Ink(bg="panel_bg")
 _LONGEST_LABEL = 32
@@ -20,7 +18,7 @@ _BUTTON_WIDTH = 3
 _SHOWS_SECONDS = re.compile(r"%[-_0^]?[STXcr]")
 
 
-def tab_bar(ui: Ui, here: Place, cols: int) -> urwid.Widget:
+def tab_bar(ui: Ui, here: Place, cols: int) -> Strip:
     wheel = {
         "wheel_up": partial(ui.run, "previous_tab"),
         "wheel_down": partial(ui.run, "next_tab"),
@@ -35,13 +33,13 @@ def tab_bar(ui: Ui, here: Place, cols: int) -> urwid.Widget:
     spare = cols - sum(tab.width for tab in tabs) - new.width
     if spare >= 0:
         status = spans.shortened(_status(ui, here), spare)
-        return side_by_side(*tabs, new, Strip((), status, _BAR, wheel), stretch=-1)
+        return SideBySide(*tabs, new, Strip((), status, _BAR, wheel), stretch=-1)
 
     shown = _window(ui, here, [tab.width for tab in tabs], cols - 3 * _BUTTON_WIDTH)
     earlier = button("<… " if shown.start else "<  ", {"press": partial(_scroll, ui, -1)})
     later = button(" …>" if shown.stop < len(tabs) else "  >", {"press": partial(_scroll, ui, 1)})
     rest = Strip(background=_BAR, on=wheel)
-    return side_by_side(earlier, *tabs[shown.start : shown.stop], rest, later, new, stretch=-3)
+    return SideBySide(earlier, *tabs[shown.start : shown.stop], rest, later, new, stretch=-3)
 
 
 def _tab(ui: Ui, tab: Tab, here: Place, longest: int, wheel: Handlers) -> Strip:
