@@ -67,7 +67,7 @@ def install(home, *names):
 
 
 def entries(home, pane, kind):
-    """What the agents in a pane have logged as `start`, `prompt` or `answer`."""
+    """What the agents in a pane have logged as `start`, `prompt`, `dialog_drawn` or `answer`."""
     path = Path(home, f"fake-agent-{pane}.jsonl")
     lines = path.read_text().split("\n")[:-1] if path.exists() else []
     return [entry[kind] for entry in map(json.loads, lines) if kind in entry]
@@ -140,6 +140,8 @@ class Agent:
             lines = self.transcript[self.printed :] + controls
             self.printed, self.live_rows = len(self.transcript), len(controls)
         frame = start + "\x1b[J" + "\r\n".join(lines)
+        if self.dialog:
+            self.log(dialog_drawn=time.clock_gettime(time.CLOCK_MONOTONIC))
         sys.stdout.write(f"\x1b[?2026h{frame}\x1b[?2026l{self.signals()}")
         sys.stdout.flush()
 

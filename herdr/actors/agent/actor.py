@@ -121,7 +121,9 @@ class AgentActor(Actor):
         self._next_look = math.inf
         with contextlib.suppress(Refused):  # The pane is closing, or is a popup.
             now = trio.current_time()
-            if probe or self._left_at < math.inf or self.foreground.needs_probe(now):
+            # A loading agent may have handed the work to a child that it has only just started.
+            loading = self.sight is not None and self.state.starting and now >= self.sight.due
+            if probe or loading or self._left_at < math.inf or self.foreground.needs_probe(now):
                 self.foreground.probe(now)
                 self._follow_process(now)
             self.launcher.follow(now)

@@ -19,6 +19,7 @@ REMEMBERED_TURNS = 200
 MOST_ROWS_OF_A_TURN = 2000
 SCROLL_PATIENCE = 15.0
 RETURN_PATIENCE = 5.0
+SETTLE_PATIENCE = 1.0
 NOTCHES = 3
 # How long the agent gets to answer the wheel: when it should not move, and when it should.
 STILL_SECONDS = 0.12
@@ -111,9 +112,15 @@ class History:
         """The screen and what the wheel finds above it. The agent is left as it was."""
 
         async def work() -> list[str]:
+            with trio.move_on_after(
+                SETTLE_PATIENCE
+            ):  # The end of an answer may still be on its way.
+                while await self._changes_within(STILL_SECONDS):
+                    pass
             self.unscrolled = screen = self._rows()
             try:
-                if await self._wheel("wheel_down", NOTCHES, STILL_SECONDS):
+                changed = await self._wheel("wheel_down", NOTCHES, STILL_SECONDS)
+                if changed and find_overlap(self._rows(), screen):
                     # Somebody has scrolled it, and may be reading.
                     await self._wheel("wheel_up", NOTCHES, MOVE_PATIENCE)
                     return screen
