@@ -124,6 +124,7 @@ class KeeperLink:
         `on_exit` can come before `spawn` returns, so a pane's new owner checks `Held.exit`.
         """
         self._on_exit = on_exit
+        self._send("pong")  # From now on, silence means a hang.
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._flush_when_backed_up)
             while not self._channel.ended:

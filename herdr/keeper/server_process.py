@@ -28,6 +28,8 @@ class ServerProcess:
         self.command = command
         self.started_at = time.monotonic()
         self.greeted = False
+        # Reading a long journal blocks it, so it is not pinged before it has spoken again.
+        self.takes_pings = False
         self.ready = False
         self.aborted = False
         self._said = b""

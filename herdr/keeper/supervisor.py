@@ -84,8 +84,10 @@ class Supervisor:
         if message["op"] == "hello":
             self._greet(server, message)
         elif server is self.server:
+            server.takes_pings = True
             if self._checks:
-                self._answer_checks(Health("alive", failed_handoff=self._failed_handoff))
+                state = "alive" if server.ready else "starting"
+                self._answer_checks(Health(state, failed_handoff=self._failed_handoff))
             match message["op"]:
                 case "stop":
                     self._begin_stopping()
@@ -150,7 +152,7 @@ class Supervisor:
         server = self.server
         if self.stopping:
             answer(Health("stopping"))
-        elif server and (server.ready or server.age > START_PATIENCE):
+        elif server and (server.takes_pings or server.age > START_PATIENCE):
             self._checks.append(answer)
             server.link.send("ping")
             self._loop.call_within(PING_PATIENCE, self._abort_hung_server)

@@ -4,12 +4,14 @@ A keeper outlives upgrades, so a newer server must speak the running keeper's VE
 op or a field needs no new version, because both sides ignore what they do not know.
 Messages carry users' commands and environments: never log one.
 
-    server to keeper   hello ready spawn release pong handoff stop
+    server to keeper   hello pong spawn release ready handoff stop
     keeper to server   held welcome spawned exited ping handoff_result
     client to keeper   check stop, each answered by one `answer`
 """
 
 import array
+import contextlib
+import errno
 import os
 import socket
 from collections import deque
@@ -21,6 +23,8 @@ import msgpack
 VERSION = 1
 LINK_VARIABLE = "HERDR_KEEPER_FD"
 _MOST_FDS = 3
+# The last three are how systems say that descriptors do not fit until the peer has read some.
+_NO_ROOM = (errno.EAGAIN, errno.EMSGSIZE, errno.ENOBUFS, errno.ETOOMANYREFS)
 _LARGEST_MESSAGE = 16 * 1024 * 1024
 
 Message = dict[str, Any]
@@ -52,22 +56,16 @@ class Channel:
             rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", fds))] if fds else []
             try:
                 sent = self.socket.sendmsg([data], rights)
-            except BlockingIOError:
-                return
-            except OSError:
-                # A message is lost, so the peer must not carry on as if none were.
-                self.unsent.clear()
-                self._hang_up()
+            except OSError as error:
+                if error.errno not in _NO_ROOM:
+                    # A message is lost, so the peer must not carry on as if none were.
+                    self.unsent.clear()
+                    with contextlib.suppress(OSError):
+                        self.socket.shutdown(socket.SHUT_WR)
                 return
             self.unsent.popleft()
             if sent < len(data):
                 self.unsent.appendleft((data[sent:], ()))
-
-    def _hang_up(self) -> None:
-        try:
-            self.socket.shutdown(socket.SHUT_WR)
-        except OSError:
-            return
 
     def receive(self) -> list[Message]:
         """Every message that has arrived. `fds` is a list, empty if we had no room for them."""
