@@ -5,23 +5,21 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import trio
 from msgspec.structs import replace
 
 from herdr.host.clock import now_ms
 from herdr.host.files import make_private_directory
+from herdr.host.git import GitError, git
 from herdr.plugins.manifest import read_manifest, runs_here
 from herdr.plugins.places import checkout_dir, checkouts_dir
 from herdr.plugins.sources import location, repository_url
 from herdr.protocol.plugin_shapes import PluginInfo, PluginSource
-
-# With these set, as they are in a git hook, git would work on the caller's repository.
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 class InstallFailed(Exception):
@@ -87,18 +85,10 @@ def remove_checkout(plugin: PluginInfo) -> None:
 
 
 def _git(directory: Path, *arguments: str) -> str:
-    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    if not sys.stdin.isatty():
-        env["GIT_TERMINAL_PROMPT"] = "0"
     try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=directory, env=env, capture_output=True, errors="replace"
-        )
-    except FileNotFoundError:
-        raise InstallFailed("installing a plugin needs git, which is not on PATH") from None
-    if done.returncode:
-        raise InstallFailed(f"git {arguments[0]} failed: {done.stderr.strip()}")
-    return done.stdout.strip()
+        return trio.run(git, str(directory), *arguments).strip()
+    except GitError as error:
+        raise InstallFailed(f"git {arguments[0]} failed: {error}") from error
 
 
 def _build(command: list[str], root: str) -> None:

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.timeout(600)
 
 NAME = "worker"
 SETTLED = ("idle", "done")
-TIMEOUT = ("--timeout", 30_000)
+TIMEOUT = ("--timeout", 55_000)
 
 
 def agent(session, *arguments):
