@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from herdr.cli.errors import Failure, Usage
+from herdr.cli.prompting import confirm
 from herdr.client import HerdrError
 from herdr.client.errors import NotRunning
 from herdr.model import Refused
@@ -163,10 +164,8 @@ def _install(
             print(f"{plugin_id} is up to date.")
             return
         print(*map(_printable, _preview(plugin, old)), sep="\n", file=sys.stderr)
-        if not yes:
-            print("Install it? [y/N] ", end="", file=sys.stderr, flush=True)
-            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-                raise Failure("cancelled; nothing was installed")
+        if not yes and not confirm("Install it?"):
+            raise Failure("cancelled; nothing was installed")
         fetched.build()
         with fetched.swapped_in() as (root, installed):
             _ask(call, PluginLink(str(root), old.enabled if old else True, installed))
