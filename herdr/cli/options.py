@@ -10,7 +10,7 @@ HELP = {
     "--machine LABEL": "Run the command on a saved machine. Goes before the command.",
     "--remote TARGET": "Attach to a session on an SSH host.",
     "--remote-keybindings SIDE": "With --remote: use the `local` keys (default) or the `server`'s.",
-    "--handoff": "With --remote: replace an unfit server without ending its panes.",
+    "--handoff": "With --remote: hand the running session to the installed herdr.",
 }
 _ANYWHERE = ("--session", "--remote", "--remote-keybindings")
 

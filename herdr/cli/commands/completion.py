@@ -15,6 +15,7 @@ from herdr.protocol.command_line import command
 if TYPE_CHECKING:
     from herdr.cli.call import Call
     from herdr.cli.table import Command
+    from herdr.client.jsonlines import Json
 
 Candidates = dict[str, str]
 
@@ -182,10 +183,10 @@ def _live_values(field: str, client: Client) -> Candidates:
     for ending, (noun, key) in _LIVE_VALUES.items():
         if field.endswith(ending):
             records = client.call(f"{noun}.list")[f"{noun}s"]
-            return {
-                record.get(key) or record["pane_id"]: " ".join(
-                    record.get("label", record.get("cwd", "")).split()
-                )
-                for record in records
-            }
+            return {record.get(key) or record["pane_id"]: _caption(record) for record in records}
     return {}
+
+
+def _caption(record: Json) -> str:
+    """Anyone may have written a label, and the shell prints it."""
+    return "".join(filter(str.isprintable, record.get("label", record.get("cwd", ""))))

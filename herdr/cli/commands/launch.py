@@ -3,6 +3,8 @@
 import contextlib
 import gc
 import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Annotated
 
@@ -26,8 +28,13 @@ def launch(call: Call) -> int:
         from herdr.cli.remote_ui import attach_remote
 
         return attach_remote(call.options.remote, call.options)
-    start(call)
-    return _run_ui(call)
+    _refuse_original_here(call)
+    # The session starts while the UI loads: each takes a few tenths of a second.
+    with ThreadPoolExecutor() as beside:
+        started = beside.submit(_ensure_running, call)
+        run_ui = _load_ui(call)
+        started.result()
+    return run_ui()
 
 
 @command("session attach", "session_name", with_machine="refused")
@@ -41,8 +48,8 @@ def attach_named(call: Call, session_name: Annotated[str, "The session's name"])
 def attach_only(call: Call) -> int:
     """Attach to a session that is running."""
     _refuse_nesting()
-    _check_running(call)
-    return _run_ui(call)
+    check_running(call)
+    return _load_ui(call)()
 
 
 @command("terminal attach", "terminal_id", with_machine="refused")
@@ -55,7 +62,7 @@ def attach_terminal(
     from herdr.views.link import local
     from herdr.views.tui import attach
 
-    _check_running(call)
+    check_running(call)
     on_silence = partial(check_server, call.paths)
     return attach.attach_terminal(local(call.paths), terminal_id, takeover, on_silence)
 
@@ -63,8 +70,16 @@ def attach_terminal(
 @command("server start")
 def start(call: Call) -> None:
     """Start the session in the background, unless it is running, and wait until it answers."""
+    _refuse_original_here(call)
+    _ensure_running(call)
+
+
+def _refuse_original_here(call: Call) -> None:
     with contextlib.suppress(NotRunning):
         refuse_original(call.ping(), call.paths.socket)
+
+
+def _ensure_running(call: Call) -> None:
     try:
         ensure_running(call.paths, _working_directory())
     except StartFailed as error:
@@ -79,7 +94,7 @@ def refuse_original(pong: Json, place: str) -> None:
         )
 
 
-def _check_running(call: Call) -> None:
+def check_running(call: Call) -> None:
     try:
         refuse_original(call.ping(), call.paths.socket)
     except NotRunning as error:
@@ -105,11 +120,11 @@ def _refuse_nesting() -> None:
         )
 
 
-def _run_ui(call: Call) -> int:
+def _load_ui(call: Call) -> Callable[[], int]:
     # Imports leave no garbage, and looking for some is a tenth of the time to attach.
     gc.disable()
     from herdr.views.link import local
     from herdr.views.tui.launch import run_ui
 
     gc.enable()
-    return run_ui(local(call.paths), on_silence=partial(check_server, call.paths))
+    return partial(run_ui, local(call.paths), on_silence=partial(check_server, call.paths))

@@ -6,6 +6,7 @@ from typing import Annotated
 import trio
 
 from herdr.cli.call import Call, print_json
+from herdr.cli.commands.launch import Takeover, check_running
 from herdr.cli.errors import Usage
 from herdr.client import HerdrError
 from herdr.client.jsonlines import Json
@@ -35,7 +36,7 @@ def control(
     target: Target,
     cols: Cols = 120,
     rows: Rows = 40,
-    takeover: Annotated[bool, "Take the terminal from a client that has it"] = False,
+    takeover: Takeover = False,
 ) -> int:
     """Like `observe`, but set the terminal's size and obey JSON lines on stdin.
 
@@ -49,7 +50,9 @@ def control(
 def _session(call: Call, target: str, cols: int, rows: int) -> TerminalSession:
     if not (0 < cols <= LONGEST_SIDE and 0 < rows <= LONGEST_SIDE):
         raise Usage(f"--cols and --rows must be from 1 to {LONGEST_SIDE}")
-    return TerminalSession(local(call.paths), _terminal_of(call, target), cols, rows, _emit)
+    terminal = _terminal_of(call, target)
+    check_running(call)
+    return TerminalSession(local(call.paths), terminal, cols, rows, _emit)
 
 
 def _emit(line: Json) -> None:
