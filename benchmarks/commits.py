@@ -7,10 +7,12 @@ import statistics
 import time
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import PATIENCE, Options, Result, benchmark, percentile
 from benchmarks.muxes import Herdr
+from herdr.journal.disk import Disk
 
 CLIENTS = 32
 
@@ -71,6 +73,20 @@ def _hearing_ms(herdr: Herdr, pane: str) -> Iterator[float]:
             _result(caller)
 
 
+def _sync_ms(directory: Path) -> Iterator[float]:
+    disk = Disk(directory)
+    disk.lock()
+    disk.put("file", bytes(100_000))
+    file = disk.open("file")
+    for offset in range(0, 50_000, 100):
+        start = time.perf_counter()
+        disk.write(file, offset, b"x" * 100)
+        disk.sync(file)
+        yield (time.perf_counter() - start) * 1000
+    disk.close(file)
+    disk.unlock()
+
+
 @benchmark
 def commits(options: Options) -> Iterator[Result]:
     with Herdr(options) as herdr:
@@ -79,6 +95,8 @@ def commits(options: Options) -> Iterator[Result]:
         rate = statistics.median(_commands_a_second(herdr, panes) for _ in range(options.rounds))
         yield Result(f"{CLIENTS} clients renaming panes", "durable commands/s", rate, at_least=2000)
         delays = list(_hearing_ms(herdr, panes[0]))
+        heard, sync = statistics.median(delays), statistics.median(_sync_ms(herdr.home / "disk"))
         work = "From sending a command, through its fsync, to a subscriber"
-        yield Result(work, "median ms", statistics.median(delays), at_most=2)
+        yield Result(work, "median ms", heard, at_most=sync + 2)
         yield Result(work, "p99 ms", percentile(delays, 0.99))
+        yield Result("This disk's fsync alone", "median ms", sync)

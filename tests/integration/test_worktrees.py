@@ -228,13 +228,14 @@ def test_slow_git_holds_up_nothing_and_a_repeat_runs_it_once(shared_session, rep
     assert started.read_text() == "run\n"
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a repository away")
-def test_another_user_s_repository_is_used_only_on_request(shared_session, repo):
-    subprocess.run(["chown", "-R", "12345", repo], check=True)
-    refused = shared_session.cli("worktree", "list", "--cwd", repo, status=1)
+def test_another_user_s_repository_is_used_only_on_request(stopped_session, repo):
+    stopped_session.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
+    stopped_session.env["GIT_CONFIG_NOSYSTEM"] = "1"
+    session = stopped_session.start()
+    refused = session.cli("worktree", "list", "--cwd", repo, status=1)
     assert "--trust-repository" in json.loads(refused.stderr)["error"]["message"]
-    workspace, path = create(shared_session, repo, "trusted", trust_repository=True)
-    shared_session.call("worktree.remove", workspace_id=workspace, trust_repository=True)
+    workspace, path = create(session, repo, "trusted", trust_repository=True)
+    session.call("worktree.remove", workspace_id=workspace, trust_repository=True)
     assert not path.exists()
 
 

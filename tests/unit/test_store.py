@@ -67,17 +67,15 @@ async def drain(opened, follower):
     return changes
 
 
-def fail_next_syncs(disk, count, error=errno.EIO):
-    real_sync, left = disk.sync, iter(range(count))
+def fail_next_commit(disk, meanwhile):
+    """`meanwhile` runs on the loop, while the commit is being written."""
 
     def sync(file):
-        in_segment = any(
-            name.endswith("segment") and content is disk.descriptors[file]
-            for name, content in disk.files.items()
-        )
-        if in_segment and next(left, None) is not None:
-            raise OSError(error, "refused by the test")
-        real_sync(file)
+        if disk.descriptors[file] is not disk.files["0" * 16 + ".segment"]:
+            return FaultyDisk.sync(disk, file)
+        del disk.sync
+        trio.from_thread.run_sync(meanwhile)
+        raise OSError(errno.EIO, "refused by the test")
 
     disk.sync = sync
 
@@ -109,16 +107,13 @@ async def test_a_failed_commit_takes_back_every_pending_command_and_heals(disk):
     async with running(disk, Limits()) as opened:
         troubles, before, seq = [], opened.committed, opened.seq
         opened.listen_for_trouble(troubles.append)
-        fail_next_syncs(disk, 1)
-        first = opened.execute(opening("t2"), key="k")
-        await trio.lowlevel.checkpoint()
-        await trio.lowlevel.checkpoint()
-        pending = [first]
-        if not troubles:
-            pending.append(opened.execute(RenamePane("w2:p1", "on top of the first")))
+        on_top = RenamePane("w2:p1", "decided on top of the first")
+        fail_next_commit(disk, meanwhile=lambda: pending.append(opened.execute(on_top)))
+        pending = [opened.execute(opening("t2"), key="k")]
         for commit in pending:
             with pytest.raises(Refused, match=r"journal_error.*refused by the test"):
                 await commit.done()
+        assert len(pending) == 2
         assert (opened.newest, opened.committed, opened.seq) == (before, before, seq)
         assert await opened.earlier("k") is None
         await until(lambda: opened.trouble is None)
