@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
@@ -106,6 +107,12 @@ def below_echo(layout: InputLayout, rows: Sequence[str], typed: str) -> Sequence
     return rows
 
 
+def mentions(layout: InputLayout, text: str, typed: str) -> bool:
+    """Whether the end of `typed`, or a mark that stands for it, is somewhere in `text`."""
+    end = letters(typed)[-_ECHO_LETTERS:]
+    return end in letters(text) or layout.collapsed_paste.search(text) is not None
+
+
 def last_echo_of(rows: Sequence[str], prompt: str) -> int | None:
     """The row at which a conversation last shows the start of `prompt`."""
     first_line = next(filter(None, map(letters, prompt.splitlines())), "")
@@ -120,6 +127,7 @@ def _uncollapsed(layout: InputLayout, text: str) -> str:
     return letters(layout.collapsed_paste.blank_out(text))
 
 
+@lru_cache(maxsize=16)  # A long prompt is compared with every frame until it is taken.
 def letters(text: str) -> str:
     """What survives wrapping, borders and an agent's own idea of symbols."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))

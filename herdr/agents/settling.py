@@ -7,7 +7,7 @@ from herdr.events.agents import AgentState
 
 # Seconds for which a verdict must stand.
 BLOCKED = 0.008
-# Agents put off drawing a dialog for up to a second after the last key. Until then no key reaches it.
+# Agents put off drawing a dialog until a second after the last key. Until then no key reaches it.
 UNDRAWN_DIALOG = 1.5
 REPORTED_IDLE = 0.02
 VISIBLY_IDLE = 0.08
@@ -44,7 +44,7 @@ class Settler:
     def settled_at_start(
         self, verdict: Verdict, now: float, drawn_at: float, loading_at: float, takes_pastes: bool
     ) -> bool:
-        """`drawn_at` is when the screen last changed; `loading_at`, when the agent last computed."""
+        """The screen last changed at `drawn_at`, and the agent last computed at `loading_at`."""
         since = self._standing_since(verdict, now)
         if verdict.state == "blocked":
             due = since + _hold_for_activity(verdict)

@@ -63,7 +63,7 @@ class Agent(Struct, frozen=True, omit_defaults=True):
 
     @property
     def present(self) -> bool:
-        return self.label is not None or self.name is not None
+        return bool(self.label or self.name or self.launch)
 
     @property
     def authority_source(self) -> str | None:

@@ -150,7 +150,7 @@ def set_label(draft: Draft, pane_id: str, label: str) -> None:
 def release(draft: Draft, pane: Pane) -> None:
     """Forget the pane's agent."""
     agent = pane.agent
-    if agent.present or agent.launch or agent.parked or agent.resumable or agent.sequences:
+    if agent.present or agent.parked or agent.resumable or agent.sequences:
         draft.emit(events.AgentReleased(pane.id, draft.now))
     if agent.state != "unknown":
         draft.emit(events.AgentStateChanged(pane.id, "unknown", True, draft.now))

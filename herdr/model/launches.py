@@ -29,7 +29,7 @@ class LaunchAgent(Command, frozen=True):
         pane = draft.state.panes.get(self.pane)
         if pane is None:
             raise Refused("agent_pane_not_found", f"no pane has the id {self.pane:.80}")
-        if pane.agent.present or pane.agent.launch:
+        if pane.agent.present:
             raise Refused("agent_pane_busy", f"{pane.id} already has an agent")
         if self.timeout_ms not in TIMEOUTS_MS:
             raise Refused(

@@ -83,7 +83,7 @@ class AgentMachine(test_model.SessionMachine):
             assert agent.label == (speaker or (agent.process and agent.process.kind))
             assert agent.label or agent.state == "unknown"
             assert agent.seen or agent.completion_seq == agent.state_change_seq
-            assert not (agent.parked and (agent.present or agent.launch))
+            assert not (agent.parked and agent.present)
             assert not agent.ignores_screen or agent.process.kind == agent.label
 
     @invariant()

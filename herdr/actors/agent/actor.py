@@ -111,8 +111,9 @@ class AgentActor(Actor):
         self.stir()
 
     def reconsider(self) -> None:
-        """The kinds have changed."""
-        self.sight = None
+        """The rules have changed, or what was observed could not be stored."""
+        if self.sight:
+            self.sight.use(self.runtime.kinds.find(self.sight.kind.id) or self.sight.kind)
         self.look(probe=True)
         self.stir()
 
@@ -150,8 +151,11 @@ class AgentActor(Actor):
 
     def forget_last_program(self) -> None:
         """What it left on the screen, and in its signals, says nothing about the next."""
-        screen = screen_of(self.pane.screen.terminal)
-        self._leftover = "\n".join(screen.text.splitlines()[-LEFTOVER_ROWS:])
+        terminal = self.pane.screen.terminal
+        screen, (col, row, _, _) = screen_of(terminal), terminal.cursor_state()
+        rows = screen.text.split("\n")
+        before_cursor = "\n".join([*rows[:row], *(each[:col] for each in rows[row : row + 1])])
+        self._leftover = "\n".join(before_cursor.rstrip(" \n").split("\n")[-LEFTOVER_ROWS:])
         if screen.status_reports or screen.progress or (self.sight and screen.title):
             self.pane.forget_signals()
 

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from herdr.actors.pane import PaneActor
 
 # A command can start, or a wrapper start the agent, and print nothing. Seconds after the output.
-LOOKS_AFTER_OUTPUT = (0.1, 0.5, 1.5, 4.0)
+LOOKS_AT_SHELL = (0.1, 0.6)
+LOOKS_AT_JOB = (0.1, 0.6, 1.5, 4.0)
 LONGEST_GAP_DURING_OUTPUT = 1.0
 SHELLS = shells.POSIX_SHELLS | shells.LINE_EDITORS | {"csh", "powershell", "cmd"}
 
@@ -31,7 +32,10 @@ class Foreground:
 
     @property
     def due(self) -> float:
-        later = (self._active_at + delay for delay in LOOKS_AFTER_OUTPUT)
+        if self.identity:
+            return math.inf
+        delays = LOOKS_AT_SHELL if self.shell and len(self.members) == 1 else LOOKS_AT_JOB
+        later = (self._active_at + delay for delay in delays)
         return next((time for time in later if time > self._probed_at), math.inf)
 
     @property

@@ -5,7 +5,7 @@ import logging
 import math
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import trio
@@ -15,7 +15,6 @@ from herdr.actors.flag import Flag
 from herdr.actors.store import now_ms
 from herdr.agents.identify import Identity
 from herdr.agents.resume import repeatable_options, resume_argv
-from herdr.events.agents import Parked
 from herdr.host import processes, shells
 from herdr.host.shell import quote_words
 from herdr.model import Change, Command, Refused
@@ -77,7 +76,8 @@ class Launcher:
         async def work() -> Change:
             await self._wait_for_prompt(PROMPT_PATIENCE, through_jobs=False)
             await self.remember(agent_options=options)
-            return await self._launch(command, argv, cause, key)
+            async with self._launching(command, argv, cause, key) as change:
+                return change
 
         return await self._actor.ask(work)
 
@@ -89,21 +89,26 @@ class Launcher:
             if self._actor.state.parked is None:
                 await self._end_agent()
             await self._wait_for_prompt(PROMPT_PATIENCE, through_jobs=True)
-            return await self._launch(ResumeAgent(self._terminal), argv, cause, key)
+            async with self._launching(ResumeAgent(self._terminal), argv, cause, key) as change:
+                return change
 
         return await self._actor.ask(work)
 
     async def resume_when_due(self) -> None:
+        """The launch is recorded before the shell is up, so that scripts can wait for it."""
         await self._resume_due.wait()
         settings = self._runtime.config.session
-        if not settings.resume_agents_on_restore:
-            return
-        try:
-            await self._wait_for_prompt(RESUME_PATIENCE, through_jobs=True)
-            async with self._runtime.resume_turn:
-                if self._actor.state.parked:
-                    await self.restart("agent.resume", None)
+
+        async def work() -> None:
+            argv = self.resume_command(self._actor.state)
+            async with self._launching(ResumeAgent(self._terminal), argv, "agent.resume", None):
+                await self._wait_for_prompt(RESUME_PATIENCE, through_jobs=True)
+                async with self._runtime.resume_turn:
                     await trio.sleep(settings.startup_per_agent_delay_ms / 1000)
+
+        try:
+            if settings.resume_agents_on_restore:
+                await self._actor.ask(work)
         except Refused as refusal:
             log.warning("the agent of %s is not resumed: %s", self._terminal, refusal)
 
@@ -112,7 +117,7 @@ class Launcher:
         secrets = self._runtime.pane_files.read(self._terminal)
         if agent.resume_source and secrets.resume_argv:
             return secrets.resume_argv
-        label = agent.parked.label if isinstance(agent.parked, Parked) else agent.label
+        label = agent.parked.label if agent.parked else agent.label
         kind = self._runtime.kinds.find(agent.process.kind if agent.process else label or "")
         if kind is None:
             raise Refused("agent_not_ready", "the agent is of no known kind, so it has no command")
@@ -151,20 +156,21 @@ class Launcher:
         running = front.members[-1].name if front.members else "nothing"
         raise Refused("agent_pane_busy", f"the pane runs {running}, not a shell at its prompt")
 
-    async def _launch(
+    @contextlib.asynccontextmanager
+    async def _launching(
         self, command: Command, argv: Sequence[str], cause: str, key: str | None
-    ) -> Change:
+    ) -> AsyncIterator[Change]:
+        """Record the launch on the way in, and type its command on the way out."""
         actor = self._actor
         self._typing = True
         try:
-            change = await self._runtime.store.execute(command, cause, key).done()
+            yield await self._runtime.store.execute(command, cause, key).done()
             actor.forget_last_program()
             actor.pane.type(self._command_line(argv), "agent_start_input_failed")
             await actor.pane.input.written()
         finally:
             self._typing = False
             actor.stir()
-        return change
 
     def _command_line(self, argv: Sequence[str]) -> bytes:
         shell, line = self._actor.foreground.shell, quote_words(argv)

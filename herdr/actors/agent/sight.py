@@ -47,6 +47,10 @@ class Sight:
     def due(self) -> float:
         return self._settler.due
 
+    def use(self, kind: Kind) -> None:
+        """Judge by other rules from the next look on."""
+        self.kind, self.verdict = kind, Verdict(None, "fallback")
+
     def note_report(self) -> None:
         """A hook has spoken, so the dialog that is up now is no news."""
         self._new_blocker = False
@@ -57,8 +61,9 @@ class Sight:
             self._settler = Settler()
             return
         screen = screen_of(terminal)
-        if agent.starting and self._leftover and self._leftover in screen.text:
-            screen = screen._replace(text=screen.text.partition(self._leftover)[2])
+        if agent.starting and self._leftover:
+            _, found, fresh = f"\n{screen.text}".partition(f"\n{self._leftover}")
+            screen = screen._replace(text=fresh) if found else screen
         if screen != self.screen or self.verdict.state is None:
             self._drawn_at = now
             self._see(screen, agent)

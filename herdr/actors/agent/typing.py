@@ -1,5 +1,6 @@
 """Pasting a prompt and pressing Enter, with an eye on the screen before each."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -22,9 +23,10 @@ REDRAW_PATIENCE = 0.4
 # A hook may report idle before the agent has drawn anything.
 FIRST_BOX_PATIENCE = 3.0
 READ_PATIENCE = 20.0
-READ_POLL_SECONDS = 0.05
+READ_POLL_SECONDS = 0.02
 SHOW_PATIENCE = 5.0
-# A box that holds only part of the paste, or is missing, must stay so for this long to count.
+CALM_PATIENCE = 2.0
+# A box that holds only part of the paste, or has been replaced, must stay so for this long.
 STEADY_SECONDS = 0.3
 # With no box to watch: how long to wait for an echo, and the least gap before Enter.
 ECHO_PATIENCE = 0.3
@@ -48,7 +50,7 @@ async def typist_for(actor: "AgentActor", text: str, append: bool) -> "Typist":
     return typist
 
 
-class Typist:
+class Typist(ABC):
     def __init__(self, actor: "AgentActor", text: str, append: bool) -> None:
         assert actor.sight is not None
         self._actor = actor
@@ -58,21 +60,26 @@ class Typist:
         self._text = text
         self._append = append
 
-    def draft(self) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def draft(self) -> str: ...
 
+    @abstractmethod
     def _menu_is_up(self) -> bool:
-        raise NotImplementedError
+        """Before the paste."""
 
+    @abstractmethod
+    def _dialog_came(self) -> bool:
+        """After the paste, which may itself look like a menu."""
+
+    @abstractmethod
     def _view(self) -> object:
-        """What Enter must change, if it is taken."""
-        raise NotImplementedError
+        """What a paste or an Enter must change, if it is taken."""
 
-    async def _wait_for_paste(self, before: object) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    async def _wait_for_paste(self, before: object) -> None: ...
 
-    async def _wait_until_taken(self, view: object) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    async def _wait_until_taken(self, view: object) -> bool: ...
 
     def check(self) -> None:
         if self._sight.verdict.ahead_of_screen or self._menu_is_up():
@@ -97,7 +104,19 @@ class Typist:
         if patience.cancelled_caught:
             raise _not_submitted("the agent does not read its input")
         await self._wait_for_paste(before)
-        await trio.sleep(self._layout.enter_gap_ms / 1000)
+        if self._layout.enter_gap_ms:
+            await self._wait_out_gap()
+
+    async def _wait_out_gap(self) -> None:
+        """The gap is on the agent's own clock, which runs late while it is busy: so, a calm one."""
+        pids = [member.pid for member in self._actor.foreground.members]
+        gap = self._layout.enter_gap_ms / 1000
+        with trio.move_on_after(gap + CALM_PATIENCE):
+            calm_since = trio.current_time()
+            while trio.current_time() < calm_since + gap:
+                await trio.sleep(gap / 4)
+                if any(map(liveness.is_runnable, pids)):
+                    calm_since = trio.current_time()
 
     async def submit(self) -> None:
         """Enter goes again only if the agent has read the last one and shown no sign of it."""
@@ -112,7 +131,7 @@ class Typist:
             self._type(encode_key(Key("enter"), self._actor.pane.screen.terminal.modes))
             if await self._wait_until_taken(view):
                 return
-            if not await self._wait_until_read():
+            if not await self._wait_until_read(view):
                 break
             if self._view() != view:
                 if await self._wait_until_taken(view):
@@ -120,24 +139,20 @@ class Typist:
                 break
         raise _not_submitted("the agent did not take Enter")
 
-    def _dialog_came(self) -> bool:
-        raise NotImplementedError
-
     def _left(self) -> bool:
         return self._actor.state.generation != self._generation
 
     def _type(self, data: bytes) -> None:
         self._actor.pane.type(data, "agent_prompt_failed")
 
-    async def _wait_until_read(self) -> bool:
-        """If the agent was behind, give it time to draw what it has read."""
+    async def _wait_until_read(self, view: object) -> bool:
+        """If the agent was behind, it also gets time to change `view`."""
         behind = False
         with trio.move_on_after(READ_PATIENCE) as patience:
             while not self._left() and liveness.unread_input(self._actor.pane.held.master_fd):
                 behind = True
                 await trio.sleep(READ_POLL_SECONDS)
         if behind and not patience.cancelled_caught:
-            view = self._view()
             await self._actor.until(lambda: self._view() != view, ENTER_PATIENCE)
         self._actor.look(probe=True)
         return not patience.cancelled_caught
@@ -188,7 +203,7 @@ class BoxTypist(Typist):
             view = self._view()
             if await self._actor.until(landed, STEADY_SECONDS):
                 return
-            if not await self._wait_until_read():
+            if not await self._wait_until_read(view):
                 break
             if before != view == self._view() and self._shows_part():
                 return
@@ -202,7 +217,11 @@ class BoxTypist(Typist):
             return self._left() or emptied or actor.state.turn > turn
 
         def replaced() -> bool:
-            return not (self._shows_end() or self._shows_part())
+            """By a dialog, or by other words. Words that Enter has only added to are not taken."""
+            box = self._view()
+            return box is None or not (
+                self._shows_part() or input_box.mentions(self._layout, box.text, self._expected)
+            )
 
         with trio.move_on_after(ENTER_PATIENCE):
             while not taken():
