@@ -69,7 +69,7 @@ class Input:
         if key.kind == "release":
             if terminal := self._held.pop(key.name, None):
                 self._send(terminal, key)
-        elif ui.state.popup and not ui.dialog and ui.link.connected:
+        elif ui.state.popup and not ui.dialog and not self._may_detach(key):
             self._type(ui.state.popup.terminal, key)
         elif key.is_modifier and (ui.dialog or ui.mode or ui.selection):
             return
@@ -83,6 +83,11 @@ class Input:
             ui.quit()
         else:
             ui.enter(PrefixMode(ui) if ui.preferences.keymap.is_prefix(key) else None)
+
+    def _may_detach(self, key: Key) -> bool:
+        """A popup takes the prefix too, which must not trap the user when the link is down."""
+        ui = self._ui
+        return ui.live.unreachable and (bool(ui.mode) or ui.preferences.keymap.is_prefix(key))
 
     def _key_at(self, key: Key, here: Place) -> None:
         ui, keymap, terminal = self._ui, self._ui.preferences.keymap, here.pane.terminal

@@ -28,11 +28,14 @@ class Renderer:
         # urwid's cache holds canvases weakly; this keeps the last frame's alive for the next.
         self._canvas: urwid.Canvas | None = None
         self._paid_until = 0.0
+        self._pause: trio.CancelScope | None = None
         self.owes_drawn = False
 
     def hurry(self) -> None:
         """The user did something: its effect does not queue behind a flood's frames."""
         self._paid_until = 0
+        if self._pause:
+            self._pause.cancel()
 
     async def run(self) -> None:
         ui = self._ui
@@ -46,7 +49,9 @@ class Renderer:
             if clock.cancelled_caught:
                 ui.refresh()
             if (due := self._paid_until - _BURST * _FRAME_SECONDS) > trio.current_time():
-                await trio.sleep_until(due)
+                with trio.move_on_at(due) as self._pause:
+                    await trio.sleep_forever()
+                self._pause = None
 
     def desk(self) -> desk.Desk:
         """The widget tree, up to date."""

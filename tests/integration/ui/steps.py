@@ -18,6 +18,11 @@ def is_in(ui, pane):
 def reconfigure(ui, config):
     ui.session.configure("onboarding = false\n" + config)
     assert ui.session.call("server.reload_config")["diagnostics"] == []
+    # The title follows the settings down the same stream, so it shows that they have arrived.
+    mark = f"m{next(_MARKS)}"
+    ui.session.call("client.window_title.set", title=mark)
+    wait_until(lambda: ui.variable("pane_title") == mark)
+    ui.session.call("client.window_title.clear")
 
 
 def report(session, pane, state, agent="bot"):

@@ -32,7 +32,7 @@ def test_settings_change_the_borders_the_bars_and_the_title(ui):
     wait_until(lambda: ui.variable("pane_title") == "{1} busy")
     session.call("client.window_title.set", title="mine")
     wait_until(lambda: ui.variable("pane_title") == "mine")
-    is_in(ui.prefix("D").lacks("ant").sees("$"), "w2:p1")
+    is_in(ui.prefix("D").lacks("14 40").sees("$"), "w2:p1")
 
     reconfigure(ui, "[ui]\nprompt_new_tab_name = false\nprompt_new_workspace_name = true")
     is_in(ui.prefix("c"), "w2:p2")
