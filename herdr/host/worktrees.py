@@ -73,6 +73,8 @@ class Repository(NamedTuple):
         """What removing the checkout would destroy."""
         if not await trio.Path(checkout.path).exists():
             return None
+        if any(other.path.startswith(checkout.path + os.sep) for other in self.checkouts):
+            return "other worktrees inside it"
         # Spelled out, as the user's settings could hide either from git's own check.
         status = ("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none")
         if await self.git(*status, at=checkout.path):

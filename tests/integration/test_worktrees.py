@@ -160,6 +160,8 @@ def test_bad_requests_are_refused_and_leave_nothing(shared_session, repo, tmp_pa
 def test_work_is_never_removed_without_force(shared_session, repo):
     session = shared_session
     git(repo, "config", "status.showUntrackedFiles", "no")
+    (repo / ".git/info").mkdir(exist_ok=True)
+    (repo / ".git/info/exclude").write_text("ignored\n")
 
     def detached_commit(path):
         git(path, "checkout", "--quiet", "--detach")
@@ -169,6 +171,7 @@ def test_work_is_never_removed_without_force(shared_session, repo):
         "modified": lambda path: (path / "README").write_text("changed"),
         "untracked": lambda path: (path / "notes").write_text("new"),
         "detached": detached_commit,
+        "outer": lambda path: git(repo, "worktree", "add", "--quiet", path / "ignored/inner"),
     }.items():
         workspace, path = create(session, repo, name)
         work(path)
