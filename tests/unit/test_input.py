@@ -1,5 +1,8 @@
 """Keys, mouse, paste and focus: decoded from a host terminal and encoded for a pane."""
 
+import re
+import subprocess
+
 import pytest
 
 from herdr.terminal import decoder
@@ -26,6 +29,7 @@ from herdr.terminal.keys import (
 )
 from herdr.terminal.modes import Modes
 from herdr.terminal.mouse import Mouse, encode_mouse
+from tests.programs import need
 
 
 def decode(data):
@@ -173,3 +177,24 @@ def test_paste_and_focus_follow_their_modes():
 def test_mouse_reports(mouse, tracking, encoding, expected):
     mode = Modes(mouse_tracking=tracking, mouse_encoding=encoding)
     assert encode_mouse(mouse, mode, cell_size=(10, 20)) == expected
+
+
+def test_keys_are_what_the_panes_terminfo_entry_promises():
+    listing = subprocess.check_output([need("infocmp"), "-1x", "xterm-256color"], text=True)
+    promised = dict(re.findall(r"\t(\w+)=(.*),", listing.replace(r"\E", "\x1b")))
+    names = {f"kf{number}": f"f{number}" for number in range(1, 36)} | {"kcbt": "shift+tab"}
+    plain = "kcuu1 kcud1 kcub1 kcuf1 khome kend kich1 kdch1 kpp knp"
+    keys = "up down left right home end insert delete pageup pagedown"
+    modified = "kUP kDN kLFT kRIT kHOM kEND kIC kDC kPRV kNXT"
+    for one, key, other in zip(plain.split(), keys.split(), modified.split(), strict=True):
+        names |= {
+            one: key,
+            other: f"shift+{key}",
+            f"{other}3": f"alt+{key}",
+            f"{other}5": f"C-{key}",
+        }
+    mode = Modes(application_cursor=True, application_keypad=True)
+    for capability, spelling in (names | {"kent": "kp_enter"}).items():
+        sent = promised[capability].encode()
+        assert encode_key(parse_key(spelling), mode) == sent
+        assert encode_key(*decode(sent), mode) == sent

@@ -13,6 +13,11 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+// Writing an attribute restyles its element, even if the value is the same.
+export function setAttribute(node, name, value) {
+  if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+}
+
 // Like replaceChildren, but a child that keeps its place also keeps its focus and selection.
 export function setChildren(parent, children) {
   const wanted = new Set(children);

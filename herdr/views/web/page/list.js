@@ -1,6 +1,6 @@
 // The first screen: agents by who needs attention, then the other panes.
 
-import { byId, duration, element, setChildren, setText } from "./dom.js";
+import { byId, duration, element, setAttribute, setChildren, setText } from "./dom.js";
 
 const GROUPS = {
   blocked: "Needs you",
@@ -15,7 +15,7 @@ export function showStatus(node, session, pane) {
   const agent = session.agents.get(pane.pane_id);
   const status = pane.agent_status;
   const label = pane.state_labels?.[status] ?? status;
-  node.dataset.status = agent ? status : "plain";
+  setAttribute(node, "data-status", agent ? status : "plain");
   setText(node, agent ? `${label} ${duration(session.now - agent.status_since)}` : pane.pane_id);
 }
 
@@ -66,8 +66,8 @@ export class List {
     setText(name, title);
     setText(place, [this.#session.placeOf(pane), kind !== title && kind].filter(Boolean).join(" · "));
     showStatus(status, this.#session, pane);
-    row.dataset.status = status.dataset.status;
-    row.ariaCurrent = id === selected ? "page" : null;
+    setAttribute(row, "data-status", status.dataset.status);
+    setAttribute(row, "aria-current", String(id === selected));
     return row;
   }
 
