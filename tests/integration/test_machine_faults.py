@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from herdr.host.paths import at_socket_path
+from tests.integration.glass import QUIET, Glass
 from tests.integration.harness import HERDR, ApiError, Session, has_ended, wait_until
 from tests.integration.steps import counting, do, pane_ids
 from tests.programs import need
@@ -26,7 +27,7 @@ def in_own_mounts(script):
 
 def test_a_full_disk_stops_only_new_changes_and_heals(stopped_session, home):
     # The sockets stay outside the small file system, where this test can reach them.
-    session = stopped_session
+    session = stopped_session.configure(QUIET)
     session.directory = home / "h-session"
     session.directory.mkdir()
     session.socket = session.env["HERDR_SOCKET_PATH"] = home / "h.sock"
@@ -36,12 +37,16 @@ def test_a_full_disk_stops_only_new_changes_and_heals(stopped_session, home):
 
     assert session.refusal("workspace.create") == "disk_full"
     assert session.refusal("pane.rename", pane_id=pane, label="x") == "disk_full"
-    with counting(session, pane):
-        session.call("pane.close", pane_id=doomed)
-        session.kill_server()
-    assert pane_ids(session) == [pane]
-
-    do(session, pane, "rm h-session/filler")
+    with contextlib.closing(Glass(need("tmux"), session)) as glass:
+        glass.sees("disk is full")
+        with counting(session, pane):
+            session.call("pane.close", pane_id=doomed)
+            session.kill_server()
+        assert pane_ids(session) == [pane]
+        assert session.refusal("workspace.create") == "disk_full"
+        glass.sees("disk is full")
+        glass.type("rm h-session/filler\r")
+        glass.lacks("disk is full")
     created = session.new_pane()
     session.kill_server()
     assert pane_ids(session) == [pane, created]
