@@ -21,6 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from herdr.cli.table import Command
 
+_LAUNCH = "__launch"
 _HELP_FLAGS = ("-h", "--help")
 
 
@@ -39,14 +40,24 @@ def run(argv: list[str]) -> int:
     try:
         status = _dispatch(Options(argv))
         print(end="", flush=True)
-    except BrokenPipeError:
-        return _die_of("SIGPIPE")
-    except KeyboardInterrupt:
-        return _die_of("SIGINT")
-    except (Usage, Failure, OSError) as error:
-        print(error, file=sys.stderr)
-        return 2 if isinstance(error, Usage) else 1
+    # Commands that run under trio raise these in groups.
+    except* BrokenPipeError:
+        status = _die_of("SIGPIPE")
+    except* KeyboardInterrupt:
+        status = _die_of("SIGINT")
+    except* (Usage, Failure, OSError) as errors:
+        status = _report(errors)
     return status
+
+
+def _report(error: BaseException) -> int:
+    if isinstance(error, BaseExceptionGroup):
+        return _report(error.exceptions[0])
+    text = str(error)
+    if isinstance(error, OSError):
+        text = ": ".join(map(str, filter(None, ["herdr", error.filename, error.strerror or text])))
+    print(text, file=sys.stderr)
+    return 2 if isinstance(error, Usage) else 1
 
 
 def _die_of(name: str) -> int:
@@ -60,7 +71,7 @@ def _die_of(name: str) -> int:
 
 
 def _dispatch(options: Options) -> int:
-    words = options.words or ["__launch"]
+    words = options.words or [_LAUNCH]
     commands = table.load(table.group_of(words[0]))
     depth = 0
     while depth < len(words) and _leads_somewhere(words[: depth + 1], commands):
@@ -101,6 +112,8 @@ def _execute(command: Command, words: list[str], options: Options) -> int:
         module, _, function = command["run"].partition(":")
         return getattr(__import__(module, fromlist=[function]), function)(call, **local) or 0
     except Usage as error:
+        if command["path"] == _LAUNCH:
+            raise
         from herdr.cli.help import usage
 
         raise Usage(f"{error}\nusage: {usage(command)}") from None

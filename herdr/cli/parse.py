@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from herdr.cli.errors import Usage
+from herdr.cli.errors import Failure, Usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,10 @@ def calling_pane() -> str | None:
 
 def absolute(path: str) -> str:
     """`path` as the caller means it: the server has another directory, and may have no `~`."""
-    return os.path.abspath(os.path.expanduser(path))
+    try:
+        return os.path.abspath(os.path.expanduser(path))
+    except FileNotFoundError:
+        raise Failure(f"herdr: {path} is relative to a directory that has been deleted") from None
 
 
 class _Parser:

@@ -51,7 +51,7 @@ def prepare(ssh: Ssh, session: str, handoff: bool = False) -> str:
                 f"The server on {ssh.target} speaks protocol {pong['protocol']}, not {PROTOCOL}."
             )
             if not confirm(f"{problem} Stop it, and end its panes?"):
-                raise Failure(f"{problem} --handoff replaces it and keeps the panes.")
+                raise Failure(f"{problem} `herdr --remote TARGET --handoff` keeps its panes.")
             _run(host.argv("server", "stop", may_prompt=True), "the server did not stop")
         else:
             return str(found["binary"])

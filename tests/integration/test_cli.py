@@ -52,11 +52,13 @@ def test_exec_search_and_read_since(api):
     assert "surrogate" in api.cli("pane", "rename", pane, "caf\udce9", status=1).stderr
 
 
-def test_a_closed_pipe_ends_it_quietly(api):
+@pytest.mark.parametrize("line", ["status", "events", "terminal session observe P"])
+def test_a_closed_pipe_ends_it_quietly(api, line):
+    argv = [HERDR, *line.replace("P", api.new_pane()).split()]
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "wb") as closed:
-        done = subprocess.run([HERDR, "status"], env=api.env, stdout=closed, stderr=subprocess.PIPE)
+        done = subprocess.run(argv, env=api.env, stdout=closed, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
 
 
@@ -165,6 +167,8 @@ def test_events_and_waits_carry_on_through_a_crash_and_a_hang(session):
 
     cursor.write_text(f"\ufeff{seen[1]['seq']}\r\n")
     assert labels(map(json.loads, session.cli(*wanted).stdout.splitlines())) == ["three", "four"]
+    assert len(session.cli("events", "--type", "workspace_renamed").stdout.splitlines()) == 4
+    assert session.cli("events", "--cursor-file", cursor / "x", status=1).stdout == ""
     cursor.write_text("my notes")
     assert "not a cursor file" in session.cli(*wanted, status=1).stderr
     assert cursor.read_text() == "my notes"

@@ -7,17 +7,20 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 
 import psutil
 import pytest
 
+from herdr.cli.fleet import ask_each
 from herdr.host.ssh import Ssh
 from tests.integration.background import Background
 from tests.integration.glass import ENTER, QUIET, Glass
 from tests.integration.harness import has_ended, wait_until
 from tests.integration.ssh_host import SshHost
 from tests.programs import need
+from tests.stand_in import OURS, StandIn
 
 
 @pytest.fixture
@@ -42,8 +45,8 @@ def new_host(here, tmp_path):
         yield start
 
 
-def attach(here, host):
-    return contextlib.closing(Glass(need("tmux"), here, "--remote", host.alias))
+def attach(here, host, *options):
+    return contextlib.closing(Glass(need("tmux"), here, "--remote", host.alias, *options))
 
 
 def test_a_remote_ui_idles_in_silence_skips_stale_frames_and_survives_a_cut(here, new_host):
@@ -75,7 +78,27 @@ def test_a_remote_ui_idles_in_silence_skips_stale_frames_and_survives_a_cut(here
         host.session.run("w1:p1", "echo ba$((1+1))ck")
         glass.sees("ba2ck").type("echo a$((1+1))gain" + ENTER).sees("a2gain")
         glass.prefix("q").sees("exit 0")
-    assert "a2gain" in host.session.read("w1:p1")
+    server = host.session.server_pid
+    with attach(here, host, "--handoff", "--remote-keybindings=server") as glass:
+        glass.sees("a2gain")
+    assert host.session.server_pid != server
+
+
+def test_a_server_that_does_not_fit_is_left_running(here, new_host):
+    host = new_host("far")
+    with contextlib.closing(StandIn(host.session.socket)) as server:
+        assert "original Herdr" in here.cli("machine", "add", "far", status=1).stderr
+        server.pong = OURS | {"protocol": 21}
+        assert "protocol 21" in here.cli("machine", "add", "far", status=1, input="y\n").stderr
+        assert server.requests == []
+    assert here.cli("machine", "list", "--json").stdout == "[]\n"
+
+
+def test_a_machine_that_never_answers_is_given_up():
+    never = threading.Event()
+    answers = ask_each({"silent": never.wait, "quick": dict}, seconds=1)
+    never.set()
+    assert (answers["silent"].code, answers["quick"]) == ("timeout", {})
 
 
 @pytest.mark.installs

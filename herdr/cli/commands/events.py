@@ -60,6 +60,8 @@ def events(
     """
     if all_machines and after:
         raise Usage("each machine has its own seq: use --after 0, or --cursor-file")
+    # Lines spell pane.created as pane_created, so people type both.
+    types = tuple(name if "." in name else name.replace("_", ".", 1) for name in types)
     chosen = sources(call, all_machines)
     places = _read_places(cursor_file) if cursor_file else {}
     start = None if follow and after is None else Place(after or 0)
@@ -167,6 +169,8 @@ class _Printer:
             sys.stdout.flush()
         self._places[step.source.id] = step.place
         self._unsaved += 1
+        if step.event is None:
+            self._save()  # If the file cannot be written, nothing is printed.
 
     def _save(self) -> None:
         if self._cursor_file and self._unsaved:
