@@ -1,6 +1,7 @@
 """Pictures of the real interface: `python -m scripts.screenshot [--gallery DIRECTORY]`.
 
-It makes docs/images/herdr.png. The agents' screens are replayed from the test recordings.
+It makes docs/images/herdr.png. The session is staged: the agents' screens are replayed from the
+test recordings, and their states are reported through the API.
 Needs tmux, Chromium and the DejaVu fonts.
 """
 
