@@ -189,4 +189,5 @@ def _live_values(field: str, client: Client) -> Candidates:
 
 def _caption(record: Json) -> str:
     """Anyone may have written a label, and the shell prints it."""
-    return "".join(filter(str.isprintable, record.get("label", record.get("cwd", ""))))
+    text: str = record.get("label") or record.get("cwd") or ""
+    return "".join(filter(str.isprintable, text))
