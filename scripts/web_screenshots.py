@@ -59,10 +59,8 @@ def shoot(browser, web, size, scheme, view):
 
 def side_by_side(browser, shots):
     page = browser.new_page(viewport={"width": 1850, "height": 900})
-    images = "".join(
-        f'<img style="border-radius:14px" src="data:image/png;base64,{base64.b64encode(shot).decode()}">'
-        for shot in shots
-    )
+    sources = (f"data:image/png;base64,{base64.b64encode(shot).decode()}" for shot in shots)
+    images = "".join(f'<img style="border-radius:14px" src="{source}">' for source in sources)
     layout = "margin:20px;display:flex;gap:20px;align-items:center;background:#8c90a6"
     page.set_content(f'<body style="{layout}">{images}')
     return page.screenshot()

@@ -68,7 +68,7 @@ def test_the_page_is_served_under_a_strict_policy_to_known_hosts_only(web):
         426,
     ]
     assert fetch(web, "/", "POST").status == 405
-    assert fetch(web, "/", Cookie="x" * 140_000).status == 431
+    assert fetch(web, "/", **{"Content-Length": "many"}).status == 400
 
 
 async def test_only_a_right_token_from_our_own_origin_gets_in(web):
