@@ -6,6 +6,8 @@ A prompt's first word picks the turn:
     stream    the same, printing lines all the while
     ask       an approval dialog, answered by Enter, and then a short turn
     menu      a yes-or-no menu in words that no rule knows, left by Enter or Esc
+    riddle    the same, with nothing of a menu's shape
+    instant   a turn that is over before the next frame
     quote     an answer that quotes a dialog and a status line
     lines N   N numbered lines
     ignore    no turn at all
@@ -50,6 +52,7 @@ QUOTE = [
 DIALOGS = {
     "ask": [" Do you want to proceed?", " ❯ 1. Yes", "   2. No", " tab to amend · esc to cancel"],
     "menu": [" Shall the wombat be reticulated?", "   ▸ Aye, onward", "     Nay, desist"],
+    "riddle": [" The wombat awaits your word."],
     "trust": [" Trust this folder?", " ❯ No, exit", "   Yes", " enter to confirm · esc to cancel"],
 }
 INPUT = re.compile(r"\x1b\[200~(.*?)\x1b\[201~|\x1b\[<(\d+);\d+;\d+M|\x1b\Z|[^\x1b]", re.DOTALL)
@@ -155,7 +158,9 @@ class Agent:
             sys.exit()
         if word in DIALOGS:
             self.dialog = word
-        if word in ("ignore", "menu"):
+        if word == "instant":
+            self.transcript.append("✻ Worked for 0s")
+        if word in ("ignore", "instant", "menu", "riddle"):
             return
         self.turn = word
         self.turn_ends = None if word in ("hold", "stream", "ask") else time.monotonic() + 0.02
@@ -188,7 +193,7 @@ class Agent:
             self.scrolled = max(0, self.scrolled)
         elif key == "\r":
             self.enter()
-        elif key == "\x1b" and self.dialog == "menu":
+        elif key == "\x1b" and self.dialog in ("menu", "riddle"):
             self.dialog = None
         elif key == "\x07" and self.turn:
             self.finish()

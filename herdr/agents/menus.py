@@ -24,6 +24,7 @@ _QUESTION = re.compile(
     | \b(?:y/n|yes\s*/\s*no)\s*[?:>]?\s*$
     | [\[(<]\s*(?:y|yes|ok)\s*[\])>].*[\[(<]\s*(?:n|no|cancel)\s*[\])>]
     | ^\W*yes\W{2,}no\W*$
+    | [\[(]y[\])]es\b | \bpress\s+\W?y\b | \by\s*[=:].*\bn\s*[=:]
     """
 )
 _ASKS_FOR_NUMBER = re.compile(r"(?i)\b(?:choice|choose|select|option|pick|number)\b.*[?:>]\s*$")

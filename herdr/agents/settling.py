@@ -6,7 +6,7 @@ from herdr.agents.detection import Verdict
 from herdr.events.agents import AgentState
 
 # Seconds for which a verdict must stand.
-BLOCKED = 0.008
+BLOCKED = 0.004
 # Agents put off drawing a dialog until a second after the last key. Until then no key reaches it.
 UNDRAWN_DIALOG = 1.5
 REPORTED_IDLE = 0.02

@@ -68,6 +68,13 @@ def leads_group(pid: int) -> bool:
         return False
 
 
+def started_at(pid: int) -> float:
+    try:
+        return psutil.Process(pid).create_time()
+    except psutil.Error:
+        return 0.0
+
+
 def is_runnable(pid: int) -> bool:
     """Whether it computes, or waits for a processor or a disk, rather than for input."""
     try:

@@ -104,7 +104,7 @@ def test_a_prompt_that_waits_is_held_back_and_returns_after_its_own_turn(session
 @pytest.mark.parametrize("quirks", ["", "osc"])
 def test_turns_of_twenty_milliseconds_are_seen(session, quirks):
     pane = session.start_agent(quirks)
-    replies = [session.prompt(pane, "quick", wait={}) for _ in range(5)]
+    replies = [session.prompt(pane, text, wait={}) for text in ["quick"] * 3 + ["instant"] * 2]
     assert [reply["turn"] for reply in replies] == [1, 2, 3, 4, 5]
     assert replies[-1]["agent"]["status_evidence"] == (quirks or "screen")
 
@@ -126,8 +126,13 @@ def test_no_enter_goes_to_a_menu_that_no_rule_knows(session):
             "agent_blocked"
         )
     session.keys(pane, "esc")
+    session.prompt(pane, "riddle")
+    session.wait_for(pane, "awaits")
+    assert session.refusal("agent.prompt", target=pane, text="y") == "agent_prompt_not_submitted"
+    session.keys(pane, "esc")
     session.prompt(pane, "after")
-    assert (session.logged(pane), session.logged(pane, "answer")) == (["menu", "after"], [])
+    assert session.logged(pane) == ["menu", "riddle", "after"]
+    assert session.logged(pane, "answer") == []
 
 
 def test_a_trust_dialog_keeps_the_launch_pending_until_it_is_answered(session):

@@ -123,6 +123,25 @@ def test_start_refuses_in_order_and_fails_as_soon_as_its_command_has_ended(sessi
     )
 
 
+def test_a_launch_that_never_becomes_an_agent_frees_its_name_at_the_deadline(session):
+    imposter = session.home / "fake-bin" / "maki"
+    imposter.write_text("#!/bin/sh\nexec cat\n")
+    imposter.chmod(0o755)
+    pane = session.new_pane()
+    session.call("agent.start", name="late", kind="maki", pane_id=pane, timeout_ms=3001)
+    assert session.refusal("agent.wait", target="late") in ("agent_not_running", "agent_not_found")
+    assert session.refusal("agent.get", target="late") == "agent_not_found"
+
+
+def test_a_hint_names_the_agent_behind_a_wrapper_and_droid_keeps_its_history(session):
+    pane = session.new_pane()
+    session.run(pane, "seq 100; HERDR_AGENT=droid sh -c 'read x; printf \"\\033[3Jcleared\"; cat'")
+    session.agent_becomes(pane, agent="droid")
+    session.keys(pane, "enter")
+    session.wait_for(pane, "^cleared")
+    assert "\n1\n2\n" in session.read(pane, lines=200)
+
+
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
 def test_start_replaces_a_half_typed_command_in_any_shell(session, shell):
     (session.home / ".zshrc").touch()

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from herdr.actors.pane import PaneActor
 
 # The least time between two looks, so that a flood costs no more than a trickle.
-PAUSE_WITH_AGENT = 0.008
+PAUSE_WITH_AGENT = 0.004
 PAUSE_WITHOUT = 0.05
 # How long an agent that only its hook knows of outlives the command that reported it.
 REPORTED_AGENT_GRACE = 1.5

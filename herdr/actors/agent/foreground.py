@@ -84,5 +84,5 @@ class Foreground:
         if os.environ.get("HERDR_PROCESS_DETECTION") != "child-groups":
             return None
         shell_pid = self._pane.held.pid
-        leaders = (pid for pid in descendants({shell_pid}) if liveness.leads_group(pid))
-        return max(leaders, default=shell_pid)
+        jobs = filter(liveness.leads_group, set(descendants({shell_pid})) - {shell_pid})
+        return max(jobs, key=liveness.started_at, default=shell_pid)

@@ -125,7 +125,7 @@ class Prompter:
         await store.execute(RecordIntent(terminal), prompt.cause, prompt.key).done()
         actor.look()
         self._check(generation)
-        last_end = actor.sight and actor.sight.last_turn_end()
+        last_end = actor.sight.last_turn_end() if actor.sight else None
         await typist.paste()
         actor.history.note_prompt(prompt.text)
         before = self._agent(generation)

@@ -265,7 +265,11 @@ class BlindTypist(Typist):
         def landed() -> bool:
             return self._view() != before and len(self._below_echo()) < len(self._rows())
 
-        self._echoed = await self._actor.until(landed, ECHO_PATIENCE)
+        # Something has replaced this agent's box. If that takes no text, it is not for Enter.
+        wary = self._sight.has_shown_box
+        self._echoed = await self._actor.until(landed, ENTER_PATIENCE if wary else ECHO_PATIENCE)
+        if wary and not self._echoed:
+            raise _not_submitted("the screen did not show it, so Enter was not pressed")
         await trio.sleep(BLIND_GAP if self._echoed else 0)
 
     async def _wait_until_taken(self, view: object) -> bool:

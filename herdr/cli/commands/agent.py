@@ -63,9 +63,11 @@ def start(call: Call) -> None:
     if kind not in KINDS:
         from herdr.cli.commands.agent_rules import local_catalog
 
-        known = local_catalog().find(kind)
+        catalog = local_catalog()
+        known = catalog.find(kind)
         if known is None:
-            raise Usage(f"unsupported agent kind: {kind}; use one of {', '.join(KINDS)}")
+            advice = catalog.warnings.get(kind, f"use one of {', '.join(KINDS)}")
+            raise Usage(f"unsupported agent kind: {kind}; {advice}")
         kind = known.id
     terminal, asked_at = _terminal_of(call), time.monotonic()
     while True:

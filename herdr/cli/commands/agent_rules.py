@@ -71,7 +71,9 @@ def _explain_file(path: str, label: str) -> Json:
     if len(text) > MAX_SCREEN_BYTES:
         raise HerdrError("agent_explain_file_read_failed", f"{path} is too large to be a screen")
     rows = "\n".join(row.rstrip(" ") for row in text.split("\n")).rstrip("\n")
-    return explain(label, local_catalog().find(label), Screen(rows and rows + "\n"))
+    catalog = local_catalog()
+    explanation = explain(label, catalog.find(label), Screen(rows and rows + "\n"))
+    return explanation | {"warning": explanation["warning"] or catalog.warnings.get(label)}
 
 
 def _quoted(value: object) -> str:

@@ -16,6 +16,8 @@ LAYOUT = InputLayout()
         "Reticulate?\n  [1] Splines\n  [2] Curves\nYour choice:",
         "Reticulate?\n  Later\n▸ At once\n\nsome hint",
         "Reticulate? [y/N]",
+        "Reticulate? y = go on, n = stop",
+        "Reticulate? (Y)es, (N)ever",
         "Reticulate? (yes/no/always):",
         "Reticulate?\n  [ Yes ]   [ No ]",
         "Reticulate?\n  ● Yes / ○ No",

@@ -1,8 +1,11 @@
 import os
 import shlex
+from subprocess import PIPE, Popen
+from types import SimpleNamespace
 
 import pytest
 
+from herdr.actors.agent.foreground import Foreground
 from herdr.agents.catalog import Catalog
 from herdr.agents.identify import identify
 from herdr.agents.resume import repeatable_options, resume_argv
@@ -50,6 +53,20 @@ def identified(*commands, hints=None):
 )
 def test_a_process_is_judged_by_its_program_or_script(command, found):
     assert identified(command) == found
+
+
+def test_with_no_foreground_group_the_shells_newest_job_can_stand_in(monkeypatch):
+    pane = SimpleNamespace(foreground_group=lambda: None, held=SimpleNamespace(pid=os.getpid()))
+    foreground = Foreground(SimpleNamespace(kinds=CATALOG), pane)
+    env = os.environ | {"HERDR_AGENT": "amp"}
+    with Popen("cat", stdin=PIPE, stdout=PIPE, bufsize=0, env=env, process_group=0) as job:
+        job.stdin.write(b"\n")
+        job.stdout.read(1)
+        foreground.probe(0)
+        assert foreground.identity is None
+        monkeypatch.setenv("HERDR_PROCESS_DETECTION", "child-groups")
+        foreground.probe(0)
+        assert (foreground.identity.kind.id, foreground.identity.pid) == ("amp", job.pid)
 
 
 def test_a_link_is_followed(tmp_path):
