@@ -10,8 +10,9 @@ from dataclasses import replace
 
 import pytest
 
-from herdr.agents.integrations import Target, find_target, install
+from herdr.agents.integrations import TARGETS, Target, find_target, install
 from herdr.host.paths import at_socket_path
+from tests.integration.harness import wait_until
 from tests.programs import need
 
 
@@ -119,6 +120,32 @@ hooks["on_session_reset"](session_id="a", platform="cli", model="m")
 """
     _, [report] = pane.run([sys.executable, "-c", program, installed("hermes")[0]])
     assert (report["agent_session_id"], report["session_start_source"]) == ("a", "new")
+
+
+def test_a_real_session_accepts_every_shell_hook_and_the_requests_of_herdrs_own(pane, session):
+    def hosting(kind):
+        pane_id = session.new_pane()
+        session.run(pane_id, f"HERDR_AGENT={kind} sleep 600")
+        wait_until(lambda: session.pane(pane_id).get("agent") == kind, kind)
+        return pane_id
+
+    def conversation(pane_id):
+        return wait_until(lambda: session.pane(pane_id).get("agent_session"), pane_id)["value"]
+
+    event = {"session_id": "a", "conversation_id": "a", "transcript_path": "/t"}
+    for target in (target for target in TARGETS if "hook" in target.files.values()):
+        pane_id = hosting(target.agent or target.name)
+        place = {"HERDR_PANE_ID": pane_id, "HERDR_SOCKET_PATH": str(session.socket)}
+        pane.run(installed(target.name)[-1:], json.dumps(event), **place)
+        assert conversation(pane_id) == "a"
+
+    # Herdr's hook for Claude Code adds the transcript's path; the one for Qwen runs the CLI.
+    claude, qwen, seq = hosting("claude"), hosting("qwen"), 2**60
+    report = {"source": "herdr:claude", "agent": "claude", "seq": seq, "agent_session_id": "b"}
+    session.call("pane.report_agent_session", pane_id=claude, **report, agent_session_path="/t")
+    options = f"--source herdr:qwen --agent qwen --agent-session-id b --seq {seq}"
+    session.cli("pane", "report-agent-session", qwen, *options.split())
+    assert conversation(claude) == conversation(qwen) == "b"
 
 
 def run_module(pane, path, driver):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 from tests.integration.harness import has_ended, wait_until
 
@@ -151,6 +152,17 @@ def test_a_hook_is_told_about_its_subject_even_after_it_has_closed(shared_sessio
     assert (env["HERDR_PANE_ID"], env["HERDR_PLUGIN_EVENT"]) == (pane, "pane.closed")
     assert json.loads(env["HERDR_PLUGIN_CONTEXT_JSON"])["workspace_label"] == "subject"
     assert json.loads(env["HERDR_PLUGIN_EVENT_JSON"])["event"] == "pane_closed"
+
+
+def test_a_hook_can_prepare_a_new_worktree(shared_session, tmp_path):
+    session = shared_session
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    subprocess.run(["git", *identity, "commit", "-qm.", "--allow-empty"], cwd=tmp_path, check=True)
+    link(session, "tree", table("events", "env | grep ^HERDR", on="worktree.created"))
+    created = session.call("worktree.create", cwd=str(tmp_path), branch="topic")
+    context = json.loads(variables(outcome(session, "tree"))["HERDR_PLUGIN_CONTEXT_JSON"])
+    assert context["worktree"]["checkout_path"] == created["worktree"]["path"]
 
 
 def test_panes_open_in_every_placement_and_an_overlay_gives_the_zoom_back(shared_session):

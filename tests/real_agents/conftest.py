@@ -17,6 +17,11 @@ CHECKOUT = HERE.parents[1]
 AGENTS = CHECKOUT / ".tools/agents"
 
 
+def is_server(process):
+    with contextlib.suppress(psutil.Error):
+        return "herdr.server" in process.cmdline()
+
+
 class JailedSession(Session):
     """The server, its panes and the mock model share one jail. Its HOME is ours by another name."""
 
@@ -36,16 +41,26 @@ class JailedSession(Session):
             HERE / "jail.sh", "sh", "-c", mock, sys.executable, HERE / "mock_model.py"
         )
 
-    def pull_the_plug(self):
+    def kill_server(self):
+        """The pid in `ping` is the jail's own, so the server is found among the jail's processes."""
+        before = self.server_pid
+        [server] = filter(is_server, self.inside())
+        server.kill()
+        wait_until(lambda: self._answers() not in (None, before), "for a new server")
+
+    def inside(self):
+        return psutil.Process(self.keeper.pid).children(recursive=True)
+
+    def kill_all(self):
         """Kill the jail, and with it the keeper, the server and the agent, all at once."""
         if self.keeper is not None:
-            inside = psutil.Process(self.keeper.pid).children(recursive=True)
+            inside = self.inside()
             self.keeper.kill()
             self.keeper.wait()
             self.keeper = None
             wait_until(lambda: all(has_ended(process.pid) for process in inside))
 
-    stop = pull_the_plug
+    stop = kill_all
 
     def jailed(self, *arguments):
         """Run herdr where paths are as the agents see them."""

@@ -1,11 +1,14 @@
 """Each real CLI, offline, through a day's work: see `make test-agents`."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.integration.glass import QUIET, Glass
 from tests.integration.harness import wait_until
-from tests.real_agents.clis import PROJECT
+from tests.programs import need
+from tests.real_agents.clis import CLAUDE, CODEX, PROJECT
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -90,7 +93,7 @@ def test_with_its_integration_the_conversation_survives_a_cold_restart(session, 
         before = agent(session, "get", NAME)
         assert before["agent_session"]["source"] == f"herdr:{cli.kind}"
 
-        session.pull_the_plug()
+        session.kill_all()
         session.start()
         agent(session, "wait", NAME, *TIMEOUT)
         wait_until(lambda: "gooseberries" in read(session), "for the conversation")
@@ -100,3 +103,44 @@ def test_with_its_integration_the_conversation_survives_a_cold_restart(session, 
             assert after[field] == before[field]
         running = session.call("pane.process_info", pane_id=pane)["process_info"]
         assert all(option in str(running) for option in cli.options)
+
+
+@pytest.mark.parametrize("cli", [CLAUDE, CODEX], ids=lambda cli: cli.kind)
+def test_the_sidebar_follows_an_agent_through_a_killed_server(session, cli):
+    session.configure(QUIET + '[ui.sidebar.agents]\nrows = [["agent", "state_text"]]\n')
+    pane, start = open_pane(session, cli)
+    counter = session.new_pane(focus=True)
+    with (
+        contextlib.closing(Glass(need("tmux"), session)) as glass,
+        showing_on_failure(session, pane),
+        ThreadPoolExecutor() as background,
+    ):
+
+        def sidebar_says(status):
+            glass.matches(rf"({NAME}|{cli.kind})\W+{status}")
+
+        def foreground():
+            return session.call("pane.process_info", pane_id=pane)["process_info"]
+
+        session.cli(*start, *cli.options)
+        sidebar_says("idle")
+        group = foreground()["foreground_process_group_id"]
+        session.run(counter, "i=0; while sleep 0.02; do i=$((i+1)); echo $i; done")
+        answer = background.submit(prompt, session, "say 8")
+        sidebar_says("working")
+        session.kill_server()
+        assert answer.result() == "done"
+        sidebar_says("done")
+        assert (
+            foreground()["foreground_process_group_id"],
+            agent(session, "get", NAME)["turn"],
+        ) == (group, 1)
+        numbers = [
+            int(line) for line in session.read(counter, lines=9999).split("\n") if line.isdigit()
+        ]
+        assert numbers == list(range(1, max(numbers) + 1))
+
+        assert prompt(session, "run touch approved") == "blocked"
+        sidebar_says("blocked")
+        session.cli("agent", "send-keys", NAME, "enter")
+        sidebar_says("done")
