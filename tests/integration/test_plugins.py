@@ -81,7 +81,9 @@ def test_actions_get_their_context_and_are_logged(shared_session):
     assert refusal("elsewhere") == "platform_unsupported"
     assert refusal("nothing") == "plugin_action_not_found"
     assert refusal("env", plugin_id="nobody") == "plugin_not_found"
+    session.call("agent.view.set", source="plugin:twin")
     session.call("plugin.disable", plugin_id="twin")
+    assert not session.call("agent.view.clear", source="someone-else")["active"]
     assert refusal("twin.env") == "plugin_disabled"
     (root / "herdr-plugin.toml").write_text("broken")
     assert refusal("act.env") == "plugin_manifest_unavailable"

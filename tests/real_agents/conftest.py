@@ -42,7 +42,7 @@ class JailedSession(Session):
         )
 
     def kill_server(self):
-        """The pid in `ping` is the jail's own, so the server is found among the jail's processes."""
+        """The pid in `ping` means nothing outside the jail, so the server is looked up in it."""
         before = self.server_pid
         [server] = filter(is_server, self.inside())
         server.kill()

@@ -8,16 +8,18 @@ cd "$root"
 cmp -s "$here/package.json" installed.json && exit 0
 
 # The jail sees only this directory and the system's, so Node has to live in here.
-if [ ! -x node/bin/node ]; then
-  if node --version 2>/dev/null | grep -q '^v22\.'; then
-    mkdir -p node/bin
-    cp "$(node -p process.execPath)" node/bin/node
-  elif command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$PWD/node" --channel conda-forge nodejs=22
-  else
-    echo "install.sh: needs Node 22 on PATH, or micromamba to fetch it" >&2
+is_22() { "$1" --version 2>/dev/null | grep -q '^v22\.'; }
+if ! is_22 node/bin/node && is_22 node; then
+  mkdir -p node/bin
+  cp "$(node -p process.execPath)" node/bin/node
+fi
+if ! is_22 node/bin/node; then
+  if ! command -v micromamba >/dev/null; then
+    echo "install.sh: needs a self-contained Node 22 on PATH, or micromamba to fetch one" >&2
     exit 1
   fi
+  rm -rf node
+  micromamba create --quiet --yes --prefix "$PWD/node" --channel conda-forge nodejs=22
 fi
 
 cp "$here/package.json" package.json

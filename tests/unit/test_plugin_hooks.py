@@ -68,8 +68,9 @@ async def test_slow_hooks_are_overtaken_up_to_a_limit_and_none_is_lost(disk, tmp
 
 async def test_falling_behind_retention_is_logged_and_the_kept_events_follow(disk, tmp_path):
     async with running(disk, Limits(segment_size=300, retention=3000)) as store:
+        first_rename = store.seq + 1
         await rename(store, 40)
-        await until(lambda: store.oldest > 0)
+        await until(lambda: store.oldest >= first_rename)
         async with hooked(store, tmp_path, PRINT) as logs:
             await until(lambda: 39 in labels(logs()))
             assert (logs()[0].status, logs()[0].event) == ("failed", "cursor_expired")
