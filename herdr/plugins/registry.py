@@ -68,7 +68,10 @@ class Registry:
                 listed = [each for each in self.plugins() if plugin_id in (None, each.plugin_id)]
                 return api.PluginListResult(listed, self.problem)
             case api.PluginLink(path, enabled, source):
-                return api.PluginLinkedResult(self.link(Path(path).expanduser(), enabled, source))
+                if not path.strip() or "\0" in path:
+                    raise Refused("invalid_plugin_manifest_path", f"{path!r} is not a path")
+                root = Path(os.path.expanduser(path))
+                return api.PluginLinkedResult(self.link(root, enabled, source))
             case api.PluginUnlink(plugin_id):
                 return api.PluginUnlinkedResult(plugin_id, self.unlink(plugin_id))
             case api.PluginEnable(plugin_id):

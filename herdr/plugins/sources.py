@@ -1,5 +1,6 @@
 """Where a plugin is installed from: a repository on GitHub, or one on this machine."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -14,7 +15,7 @@ def parse_source(written: str, ref: str | None = None) -> PluginSource:
     if written.startswith("file://"):
         written = unquote(urlsplit(written).path)
     if written.startswith(("/", ".", "~")):
-        path = Path(written).expanduser().resolve()
+        path = Path(os.path.expanduser(written)).resolve()
         root = next(filter(_is_repository, (path, *path.parents)), None)
         if root is None:
             raise ValueError(

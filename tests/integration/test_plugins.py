@@ -77,6 +77,8 @@ def test_actions_get_their_context_and_are_logged(shared_session):
         return session.refusal("plugin.action.invoke", action_id=action_id, **params)
 
     link(session, "twin", table("actions", "true", id="env", title="t"))
+    assert session.refusal("plugin.link", path="") == "invalid_plugin_manifest_path"
+    assert session.refusal("plugin.link", path="~nobody-here") == "plugin_manifest_not_found"
     assert refusal("env") == "ambiguous_plugin_action"
     assert refusal("elsewhere") == "platform_unsupported"
     assert refusal("nothing") == "plugin_action_not_found"

@@ -42,7 +42,7 @@ class Target:
             if all(os.environ.get(variable) for variable in variables):
                 break
         parts = (os.path.expandvars(part) for part in place.split("/"))
-        return Path(*parts).expanduser().absolute()
+        return Path(os.path.expanduser(Path(*parts))).absolute()
 
 
 def _hooks(**events_by_action: str) -> tuple[Hook, ...]:

@@ -6,9 +6,12 @@ import re
 
 import msgspec
 
+# difflib is quadratic. Edits further apart than this are recorded as one.
+_MOST_PIECES_TO_COMPARE = 2000
+
 
 class Patch(msgspec.Struct, frozen=True):
-    """Turns a file as we wrote it into the file as it was. Holds none of the unchanged text."""
+    """Turns a file as we wrote it into the file as it was."""
 
     digest: str
     hunks: list[tuple[int, int, str]]
@@ -16,9 +19,7 @@ class Patch(msgspec.Struct, frozen=True):
 
     @classmethod
     def between(cls, written: str, original: str | None) -> "Patch":
-        ours, theirs = _pieces(written), _pieces(original or "")
-        opcodes = difflib.SequenceMatcher(None, ours, theirs).get_opcodes()
-        hunks = [(i, j, "".join(theirs[k:m])) for tag, i, j, k, m in opcodes if tag != "equal"]
+        hunks = _hunks(_pieces(written), _pieces(original or ""))
         return cls(_digest(written), hunks, created=original is None)
 
     def undo(self, text: str) -> str | None:
@@ -36,6 +37,24 @@ class Receipt(msgspec.Struct):
 
     patches: dict[str, Patch] = {}
     created_directories: list[str] = []
+
+
+def _hunks(ours: list[str], theirs: list[str]) -> list[tuple[int, int, str]]:
+    head = _common_start(ours, theirs)
+    ours, theirs = ours[head:], theirs[head:]
+    tail = _common_start(ours[::-1], theirs[::-1])
+    ours, theirs = ours[: len(ours) - tail], theirs[: len(theirs) - tail]
+    if len(theirs) > _MOST_PIECES_TO_COMPARE:
+        return [(head, head + len(ours), "".join(theirs))]
+    opcodes = difflib.SequenceMatcher(None, ours, theirs).get_opcodes()
+    return [
+        (head + i, head + j, "".join(theirs[k:m])) for tag, i, j, k, m in opcodes if tag != "equal"
+    ]
+
+
+def _common_start(first: list[str], second: list[str]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def _pieces(text: str) -> list[str]:

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from herdr.agents.integrations.json_text import JsonText
+from herdr.agents.integrations.undo import Patch
 
 gaps = st.sampled_from(["", " ", "\n  ", "\t", "/* , */", " // ] note\n"])
 scalars = st.sampled_from(["1", "null", '"// ,"', '"\\""'])
@@ -45,3 +46,10 @@ def test_any_item_can_be_removed_and_every_comment_stays(array, data):
         del items[index]
         assert document.find(["list"]).value == items
     assert document.text.count("note") == array.count("note")
+
+
+@given(st.text("ab,\n", max_size=30), st.text("ab,\n", max_size=30))
+def test_a_patch_undoes_any_change_and_leaves_a_later_one_alone(original, written):
+    patch = Patch.between(written, original)
+    assert patch.undo(written) == original
+    assert patch.undo(written + "later") == written + "later"
