@@ -25,16 +25,21 @@ class LineWatch:
         self.screen = pane.screen
         self.follower = Follower(pane.screen.terminal.revision)
         self.changed = Flag()
-        self._mark = pane.screen.terminal.mark()
+        self._remember_screen()
         self._seen = (self.follower.revision, pane.screen.offset)
         self._seen_at = 0.0
+
+    def _remember_screen(self) -> None:
+        # From the top, not the cursor: a program may go back up and print there.
+        self._top = self.screen.terminal.top_mark()
+        self._known = self.screen.terminal.lines_since(self._top)
 
     @property
     def has_news(self) -> bool:
         return (self.screen.terminal.revision, self.screen.offset) != self._seen
 
     async def next_lines(self) -> list[str]:
-        """After new output, the lines from where the cursor was. Refuses if the pane closes."""
+        """After new output, the lines that are new or changed. Refuses if the pane closes."""
         self.follower.revision = self._seen[0]
         self.follower.advanced.set()
         while not self.has_news:
@@ -42,9 +47,11 @@ class LineWatch:
         keeping_up = self.screen.terminal.revision - self.follower.revision < MAX_LEAD
         await trio.sleep_until(self._seen_at + BATCH_SECONDS * keeping_up)
         terminal = self.screen.terminal
-        start, self._mark = self._mark, terminal.mark()
+        lines, known = terminal.lines_since(self._top), self._known
+        self._remember_screen()
         self._seen, self._seen_at = (terminal.revision, self.screen.offset), trio.current_time()
-        return terminal.lines_since(min(start, self._mark))
+        changed = [line for line, was in zip(lines, known, strict=False) if line != was]
+        return changed + lines[len(known) :]
 
 
 @contextlib.contextmanager

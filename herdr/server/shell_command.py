@@ -67,7 +67,7 @@ class _Run:
         self._closing = re.compile(rf"\[exec {self._name}: exit (\d+)\]")
 
     async def finish(self, command: str, watch: LineWatch) -> Outcome:
-        start = self._pane.screen.terminal.mark()
+        start = self._pane.screen.terminal.top_mark()
         # An error in a special builtin would make dash drop the rest of the line.
         evaluate = "eval" if self._shell in ("fish", "zsh", "bash") else "command eval"
         quoted = quote_words([command])

@@ -184,3 +184,18 @@ def test_selection_motions_search_and_links(api):
     assert regions == [{"row": 1, "start_col": 4, "end_col": 24}]
     hits = api.call("pane.search", regex="(?i)beta", workspace_id=pane.split(":")[0])["matches"]
     assert [(hit["line"], hit["text"]) for hit in hits] == [(1, "alpha beta"), (3, "Beta")]
+
+
+def test_a_wait_sees_a_line_printed_above_the_cursor_that_then_scrolls_away(api):
+    pane = pane_running(api, "sh", "-c", r"seq 20; read x; printf '\033[Hneedle\n'; seq 500; cat")
+    api.wait_for(pane, "^20$")
+    params = {
+        "pane_id": pane,
+        "source": "recent",
+        "match": {"type": "substring", "value": "needle"},
+    }
+    with api.connect() as waiting:
+        waiting.send("pane.wait_for_output", params)
+        api.call("ping")
+        api.run(pane, "")
+        assert waiting.result()["matched_line"] == "needle"
