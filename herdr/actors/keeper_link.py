@@ -42,6 +42,8 @@ class Held(msgspec.Struct):
     master_fd: int
     tape_fd: int
     exit: Exit | None = None
+    # What it runs in place of a shell. Only the server that started it knows.
+    command: tuple[str, ...] | None = None
 
 
 def _exit_of(message: Message) -> Exit | None:

@@ -112,4 +112,5 @@ async def spawn(runtime: Runtime, new: NewPane, pane: Pane | None, size: tuple[i
     except OSError as error:
         runtime.keeper.release(new.terminal)
         raise SpawnFailed(f"cannot map the pane's tape: {error.strerror}") from error
+    held.command = new.argv
     return held

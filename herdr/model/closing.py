@@ -94,16 +94,17 @@ def _refuse_if_group_parent(state: Session, workspace: Workspace) -> None:
 def close_pane(draft: Draft, pane: str) -> None:
     tab, purpose = draft.state.panes[pane].tab, draft.state.panes[pane].purpose
     draft.emit(PaneClosed(pane))
-    vacate(draft, tab, pane, zoom_heir=purpose.overlay and purpose.was_zoomed)
+    if draft.state.tabs[tab].layout == pane:
+        close_empty_tab(draft, tab)
+    else:
+        vacate(draft, tab, pane, zoom_heir=purpose.overlay and purpose.was_zoomed)
 
 
 def vacate(draft: Draft, tab_id: str, pane: str, zoom_heir: bool = False) -> None:
-    """Take a pane that has closed or left out of a tab's layout."""
+    """Give the room of a pane that has closed or left to the others of its tab."""
     tab = draft.state.tabs[tab_id]
     layout = tree.remove(tab.layout, pane)
-    if layout is None:
-        _close_empty_tab(draft, tab_id)
-    elif tab.focused != pane:
+    if tab.focused != pane:
         draft.lay_out(tab_id, layout=layout, zoomed=tab.zoomed and not isinstance(layout, str))
     else:
         heir = tab.previously_focused or _successor(tab.panes, pane)
@@ -111,16 +112,17 @@ def vacate(draft: Draft, tab_id: str, pane: str, zoom_heir: bool = False) -> Non
         draft.lay_out(tab_id, layout=layout, zoomed=zoomed, focused=heir)
 
 
-def close_tab(draft: Draft, tab: str) -> None:
+def close_tab(draft: Draft, tab: str, keep_workspace: bool = False) -> None:
     for pane in draft.state.tabs[tab].panes:
         draft.emit(PaneClosed(pane))
-    _close_empty_tab(draft, tab)
+    close_empty_tab(draft, tab, keep_workspace)
 
 
-def _close_empty_tab(draft: Draft, tab: str) -> None:
+def close_empty_tab(draft: Draft, tab: str, keep_workspace: bool = False) -> None:
+    """A command that keeps the workspace must give it another tab."""
     draft.emit(TabClosed(tab))
     workspace = ids.workspace_of(tab)
-    if not draft.state.workspaces[workspace].tabs:
+    if not (keep_workspace or draft.state.workspaces[workspace].tabs):
         draft.emit(WorkspaceClosed(workspace))
 
 

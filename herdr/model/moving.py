@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from herdr.events import ids
 from herdr.events.panes import PaneMoved
-from herdr.events.tabs import Split, SplitDirection, TabMoved
+from herdr.events.tabs import Split, SplitDirection, Stage, TabMoved
 from herdr.events.workspaces import WorkspaceMoved, WorkspacesReordered
 from herdr.model import tree
 from herdr.model.applying import applies, moved, without
-from herdr.model.closing import vacate
+from herdr.model.closing import close_empty_tab, vacate
 from herdr.model.deciding import Command, Draft, TabCommand
 from herdr.model.lookup import find_pane, find_tab, find_workspace, pane_or_none
 from herdr.model.opening import (
@@ -100,6 +100,8 @@ class IntoNewWorkspace(Struct, frozen=True):
 
 
 class MovePane(Command, frozen=True):
+    """Events come in Herdr's order: what closes, what opens, the move, then both layouts."""
+
     pane: str
     destination: IntoTab | IntoNewTab | IntoNewWorkspace
     focus: bool = False
@@ -108,20 +110,23 @@ class MovePane(Command, frozen=True):
         if self.obstacle(draft.state):
             return
         pane = find_pane(draft.state, self.pane)
+        stage = draft.state.tabs[pane.tab].stage
         match self.destination:
             case IntoTab(tab, direction, beside, ratio):
                 target = _split_target(draft.state, tab, beside)
-                tab, arrived = target.tab, _id_in(draft.state, target.workspace, pane)
-                draft.emit(PaneMoved(arrived, tab, pane.id))
-                vacate(draft, pane.tab, pane.id)
+                _close_what_empties(draft, pane, target.workspace)
+                arrived = _id_in(draft.state, target.workspace, pane)
+                _move(draft, pane, target.tab, arrived)
                 split = Split(direction, tree.clamp_ratio(ratio), target.id, arrived)
-                insert_split(draft, tab, split, "pane_move_failed")
+                insert_split(draft, target.tab, split, "pane_move_failed")
             case IntoNewTab(workspace, label):
                 workspace = find_workspace(draft.state, workspace or pane.workspace).id
-                arrived = _move_to_new_tab(draft, pane, workspace, label)
+                _close_what_empties(draft, pane, workspace)
+                arrived = _move_to_new_tab(draft, pane, workspace, label, stage)
             case IntoNewWorkspace(place, label, tab_label):
+                _close_what_empties(draft, pane, None)
                 workspace = begin_workspace(draft, label, place)
-                arrived = _move_to_new_tab(draft, pane, workspace, tab_label)
+                arrived = _move_to_new_tab(draft, pane, workspace, tab_label, stage)
         if self.focus:
             draft.focus(arrived)
 
@@ -146,11 +151,23 @@ def _id_in(state: Session, workspace: str, pane: Pane) -> str:
     return pane.id if workspace == pane.workspace else next_pane_id(state, workspace)
 
 
-def _move_to_new_tab(draft: Draft, pane: Pane, workspace: str, label: str | None) -> str:
+def _close_what_empties(draft: Draft, leaving: Pane, next_workspace: str | None) -> None:
+    if draft.state.tabs[leaving.tab].layout == leaving.id:
+        close_empty_tab(draft, leaving.tab, keep_workspace=next_workspace == leaving.workspace)
+
+
+def _move(draft: Draft, pane: Pane, tab: str, new_id: str) -> None:
+    draft.emit(PaneMoved(new_id, tab, pane.id))
+    if pane.tab in draft.state.tabs:
+        vacate(draft, pane.tab, pane.id)
+
+
+def _move_to_new_tab(
+    draft: Draft, pane: Pane, workspace: str, label: str | None, stage: Stage
+) -> str:
     arrived = _id_in(draft.state, workspace, pane)
-    tab = begin_tab(draft, workspace, label, arrived, draft.state.tabs[pane.tab].stage)
-    draft.emit(PaneMoved(arrived, tab, pane.id))
-    vacate(draft, pane.tab, pane.id)
+    tab = begin_tab(draft, workspace, label, arrived, stage)
+    _move(draft, pane, tab, arrived)
     draft.lay_out(tab)
     return arrived
 

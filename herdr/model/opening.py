@@ -88,10 +88,11 @@ class ApplyLayout(OpenTab, frozen=True):
             return
         old = find_tab(draft.state, self.replaces)
         label = old.label if self.label is None else self.label
+        takes_focus = self.focus or draft.state.focused_tab == old.id
+        close_tab(draft, old.id, keep_workspace=True)
         tab = open_tab(draft, old.workspace, label, self.plan, old.stage)
-        if self.focus or draft.state.focused_tab == old.id:
+        if takes_focus:
             draft.focus(tab.focused)
-        close_tab(draft, old.id)
 
     def owner(self, state: Session) -> str:
         if self.replaces is None:

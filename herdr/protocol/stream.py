@@ -93,13 +93,6 @@ class ScrollBy(Message, frozen=True):
     rows: int
 
 
-class Peek(Message, frozen=True):
-    """Ask for one screenful of history without scrolling the pane. `Peeked` answers."""
-
-    terminal: str
-    offset: int
-
-
 class HostReports(Message, frozen=True):
     """What the outer terminal has said about itself."""
 
@@ -130,7 +123,6 @@ ClientMessage = (
     | Input
     | PasteImage
     | ScrollBy
-    | Peek
     | HostReports
     | Control
     | Request
@@ -181,10 +173,6 @@ def frame_status(frame: Frame) -> Frame:
 class Frames(Message, frozen=True):
     frames: tuple[Frame, ...]
     wants_drawn: bool
-
-
-class Peeked(Message, frozen=True):
-    frame: Frame
 
 
 class Reply(Message, frozen=True):
@@ -262,7 +250,6 @@ ServerMessage = (
     Welcome
     | Changed
     | Frames
-    | Peeked
     | Reply
     | Settings
     | Foreground

@@ -21,9 +21,9 @@ MAX_UNCONFIRMED = 2
 PROMPT_FRAMES = 3
 
 
-def frame_of(terminal_id: str, screen: Screen, offset: int, sent: list[Line]) -> stream.Frame:
-    """The view at `offset`, less the rows already in `sent`, which is brought up to date."""
-    terminal = screen.terminal
+def _frame_of(terminal_id: str, screen: Screen, sent: list[Line]) -> stream.Frame:
+    """The pane's view, less the rows already in `sent`, which is brought up to date."""
+    terminal, offset = screen.terminal, screen.offset
     lines, modes = terminal.viewport(offset), terminal.modes
     full = len(sent) != len(lines)
     changed = {y: line for y, line in enumerate(lines) if full or line != sent[y]}
@@ -72,7 +72,7 @@ class _Watched:
         self.flooding, self._revision = revision - self._revision > FLOOD_BYTES, revision
         if self._cols != self.screen.terminal.cols:
             self._cols, self._sent = self.screen.terminal.cols, []
-        frame = frame_of(self.terminal_id, self.screen, self.screen.offset, self._sent)
+        frame = _frame_of(self.terminal_id, self.screen, self._sent)
         before, self._status = self._status, stream.frame_status(frame)
         return frame if frame.lines or before != self._status else None
 

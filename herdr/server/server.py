@@ -82,6 +82,7 @@ class Server:
             stripped_title=strip_spinner(screen.terminal.title) or None,
             foreground_cwd=actor.foreground_cwd(),
             last_output_at=screen.last_output_at,
+            command=actor.held.command,
         )
 
     async def open_first_workspace(self, cwd: str | None) -> Refused | None:

@@ -16,7 +16,7 @@ from herdr.protocol import stream
 from herdr.server import view_input
 from herdr.server.audience import Viewer
 from herdr.server.call import answer
-from herdr.server.frames import FrameSource, frame_of
+from herdr.server.frames import FrameSource
 from herdr.server.listening import send_all
 from herdr.server.pasted_images import save_image
 from herdr.server.server import Server
@@ -123,10 +123,6 @@ class _View:
                 screen = self._pane(terminal).screen
                 self._frames.hurry()
                 screen.scroll_to(screen.offset + rows)
-            case stream.Peek(terminal, offset):
-                screen = self._pane(terminal).screen
-                offset = max(0, min(offset, screen.terminal.history_rows))
-                await self._reply(stream.Peeked(frame_of(terminal, screen, offset, [])))
             case stream.HostReports():
                 audience.host_reports(viewer, message)
             case stream.Control():
@@ -152,12 +148,9 @@ class _View:
 
     async def send(self, lines: bytes) -> None:
         for line in lines.splitlines():
-            await self._reply(stream.Reply(line))
-
-    async def _reply(self, message: stream.Message) -> None:
-        await self._reply_room.acquire()
-        self._replies.append(message)
-        self._viewer.wake.set()
+            await self._reply_room.acquire()
+            self._replies.append(stream.Reply(line))
+            self._viewer.wake.set()
 
     def until_hang_up(self, scope: trio.CancelScope) -> AbstractContextManager[None]:
         if self._gone:

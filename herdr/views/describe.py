@@ -34,6 +34,7 @@ class Live(NamedTuple):
     stripped_title: str | None = None
     foreground_cwd: str | None = None
     last_output_at: int | None = None
+    command: tuple[str, ...] | None = None
 
 
 NOT_LIVE = Live()
@@ -155,7 +156,8 @@ class Describer:
         def export(node: Node) -> PaneNode | SplitNode:
             if isinstance(node, str):
                 pane = self.state.panes[node]
-                return PaneNode(pane.id, pane.label, pane.cwd)
+                command = self._live(pane.terminal).command
+                return PaneNode(pane.id, pane.label, pane.cwd, list(command) if command else None)
             return SplitNode(node.direction, node.ratio, export(node.first), export(node.second))
 
         return LayoutTree(tab.workspace, tab.id, tab.zoomed, tab.focused, export(tab.layout))

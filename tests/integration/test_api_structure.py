@@ -166,6 +166,14 @@ def test_zoom_focuses_the_pane_and_gives_it_the_tab(api):
     assert (moved["changed"], moved["reason"]) == (False, "zoomed_tab")
 
 
+def events_of(api, method, **params):
+    before = api.snapshot()["seq"]
+    api.call(method, **params)
+    with api.subscribe("*", after=before, follow=False) as events:
+        lines = events.read_until(lambda line: "result" in line)[:-1]
+    return [line["event"] for line in lines]
+
+
 def test_a_moved_pane_keeps_its_process_and_answers_to_its_old_id(api):
     host, traveller = api.new_pane(), api.new_pane()
     pid = api.shell_pid(traveller)
@@ -178,6 +186,10 @@ def test_a_moved_pane_keeps_its_process_and_answers_to_its_old_id(api):
     moved = api.call("pane.move", pane_id=traveller, destination=away, focus=True)["move_result"]
     assert (moved["created_workspace"]["label"], moved["pane"]["focused"]) == ("away", True)
     assert list(rects(moved["source_layout"])) == [host]
+    assert events_of(api, "pane.move", pane_id=traveller, destination=away)[:6] == [
+        *["tab_closed", "workspace_closed", "workspace_created", "tab_created"],
+        *["pane_moved", "layout_updated"],
+    ]
 
 
 def test_closing_ends_the_processes_and_returns_the_focus(api):
@@ -201,11 +213,16 @@ def test_a_layout_is_applied_exported_and_replaces_a_tab(api, tmp_path):
     assert (layout["root"]["ratio"], layout["root"]["first"]["cwd"]) == (0.1, str(tmp_path))
     exported = api.call("layout.export")["layout"]["root"]["second"]["first"]
     assert (exported["label"], "env" in exported) == ("worker", False)
+    assert (exported["command"], "command" in layout["root"]["first"]) == (worker["command"], False)
     assert api.wait_for(exported["pane_id"], "is ") == "is w"
     changed = api.call("layout.set_split_ratio", path=[True], ratio=0.7)["layout"]
     assert changed["root"]["second"]["ratio"] == 0.7
     assert api.refusal("layout.set_split_ratio", path=[False], ratio=0.7) == "split_not_found"
     assert api.refusal("layout.export", tab_id=old) == "layout_not_found"
+    assert events_of(api, "layout.apply", tab_id=layout["tab_id"], root=leaf())[:7] == [
+        *["pane_closed"] * 3,
+        *["tab_closed", "tab_created", "pane_created", "layout_updated"],
+    ]
 
 
 def test_a_layout_that_cannot_start_leaves_nothing(api):

@@ -40,7 +40,7 @@ class LayoutExportResult(Result, frozen=True, tag="layout_export"):
 
 @method("layout.export", "read")
 class LayoutExport(Params[LayoutExportResult], frozen=True):
-    """Get a tab's tree of splits, with each pane's directory and name."""
+    """Get a tab's tree of splits, with each pane's directory, name and command."""
 
     tab_id: ByTab = None
     pane_id: ByPane = None
