@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import io
+import os
 import subprocess
 import zipfile
 from pathlib import Path
@@ -21,20 +22,29 @@ from herdr.protocol import stream
 # A command that ssh runs gets a shorter PATH than a login does.
 _IDENTIFY = (
     'for herdr in "$(command -v herdr)" "$HOME/.local/bin/herdr" '
-    '"$HOME/.local/share/herdr/venv/bin/herdr" /opt/homebrew/bin/herdr /usr/local/bin/herdr '
+    '"$HOME/.local/share/herdr/venv/bin/herdr" "$HOME/.local/share/herdr/bin/herdr" '
+    "/opt/homebrew/bin/herdr /usr/local/bin/herdr "
     '/home/linuxbrew/.linuxbrew/bin/herdr "$HOME/.local/share/mise/shims/herdr" '
     '"$HOME/.nix-profile/bin/herdr" /run/current-system/sw/bin/herdr; '
     'do test -x "$herdr" && "$herdr" --session "$1" __identify 2>/dev/null; done; true'
 )
-_INSTALL = (
-    'set -e; venv="$HOME/.local/share/herdr/venv"; '
+# Each reads its file from stdin, and leaves the program's path in $herdr.
+_INSTALL_WHEEL = (
+    'venv="$HOME/.local/share/herdr/venv"; '
     'for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do '
     '"$python" -c "import sys; sys.exit(sys.version_info < (3, 11))" 2>/dev/null && break; done; '
     'test -n "$python" || { echo "herdr needs Python 3.11 or later" >&2; exit 1; }; '
     '"$python" -m venv "$venv"; cat > "$venv/$1"; '
     '"$venv/bin/python" -m pip install --quiet --force-reinstall "$venv/$1"; rm "$venv/$1"; '
+    'herdr="$venv/bin/herdr"'
+)
+_INSTALL_PROGRAM = (
+    'herdr="$HOME/.local/share/herdr/bin/herdr"; mkdir -p "${herdr%/*}"; '
+    'cat > "$herdr.new"; chmod 755 "$herdr.new"; mv -f "$herdr.new" "$herdr"'
+)
+_LINK = (
     'mkdir -p "$HOME/.local/bin"; '
-    'test -e "$HOME/.local/bin/herdr" || ln -sf "$venv/bin/herdr" "$HOME/.local/bin/herdr"'
+    'test -e "$HOME/.local/bin/herdr" || ln -sf "$herdr" "$HOME/.local/bin/herdr"'
 )
 
 
@@ -67,18 +77,28 @@ def _find(ssh: Ssh, session: str) -> Json | None:
 
 def _install(ssh: Ssh, session: str) -> Json:
     problem = f"{ssh.target} has no herdr that works with this one."
-    if not confirm(f"{problem} Install this version there, under ~/.local?"):
+    chosen = os.environ.get("HERDR_REMOTE_BINARY")
+    name, content = _read_chosen(chosen) if chosen else _own_wheel()
+    if not confirm(f"{problem} Install {chosen or 'this version'} there, under ~/.local?"):
         raise Failure(f"{problem} Install it there, or run this from a terminal to be offered it.")
-    print("Installing; the host's pip fetches the libraries.", flush=True)
-    name = f"herdr-{__version__}-py3-none-any.whl"
-    argv = ssh.argv(["sh", "-c", _INSTALL, "sh", name], may_prompt=True)
-    _run(argv, "the installation failed", own_wheel())
+    print(f"Installing {name} on {ssh.target}.", flush=True)
+    install = _INSTALL_WHEEL if name.endswith(".whl") else _INSTALL_PROGRAM
+    argv = ssh.argv(["sh", "-c", f"set -e; {install}; {_LINK}", "sh", name], may_prompt=True)
+    _run(argv, "the installation failed", content)
     if found := _find(ssh, session):
         return found
-    raise Failure(f"herdr was installed on {ssh.target}, but does not start there")
+    raise Failure(f"{name} was installed on {ssh.target}, but is no herdr that works there")
 
 
-def own_wheel() -> bytes:
+def _read_chosen(written: str) -> tuple[str, bytes]:
+    path = Path(os.path.expanduser(written))
+    try:
+        return path.name, path.read_bytes()
+    except OSError as error:
+        raise Failure(f"herdr: HERDR_REMOTE_BINARY: cannot read {path}: {error.strerror}") from None
+
+
+def _own_wheel() -> tuple[str, bytes]:
     """This very copy as a wheel, so that the host needs no access to where it came from."""
     package = Path(herdr.__file__).parent
     try:
@@ -99,7 +119,7 @@ def own_wheel() -> bytes:
     with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
-    return wheel.getvalue()
+    return f"herdr-{__version__}-py3-none-any.whl", wheel.getvalue()
 
 
 def _run(argv: list[str], failure: str, stdin: bytes = b"") -> bytes:

@@ -17,7 +17,7 @@ from herdr.cli.fleet import ask_each
 from herdr.host.ssh import Ssh
 from tests.integration.background import Background
 from tests.integration.glass import ENTER, QUIET, Glass
-from tests.integration.harness import has_ended, wait_until
+from tests.integration.harness import HERDR, has_ended, wait_until
 from tests.integration.ssh_host import SshHost
 from tests.programs import need
 from tests.stand_in import OURS, StandIn
@@ -115,6 +115,23 @@ def test_a_host_without_herdr_is_offered_this_copy(here, new_host):
         glass.sees("$").type('echo "at=$HERDR_BIN_PATH" | tail -c 35' + ENTER)
         glass.sees("share/herdr/venv/bin/herdr")
     assert (host.session.home / ".local/bin/herdr").exists()
+
+
+def test_the_program_to_install_can_be_chosen(here, new_host, tmp_path):
+    host = new_host("bare", PATH="/usr/bin:/bin")
+    taken = host.session.home / ".local/bin/herdr"
+    taken.parent.mkdir(parents=True)
+    taken.write_text("another program")
+    wrapper = tmp_path / "wrapper"
+    here.env["HERDR_REMOTE_BINARY"] = str(wrapper)
+    assert f"cannot read {wrapper}" in here.cli("machine", "add", "bare", status=1).stderr
+    wrapper.write_text(f'#!/bin/sh\nexec "{HERDR}" "$@"\n')
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "wb", buffering=0) as keys, open(terminal) as stdin:
+        keys.write(b"y\n")
+        assert f"Install {wrapper} there" in here.cli("machine", "add", "bare", stdin=stdin).stderr
+    assert here.cli_result("--machine", "bare", "pane", "list")["panes"]
+    assert taken.read_text() == "another program"
 
 
 def report_agent(session, label):
