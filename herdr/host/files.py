@@ -5,6 +5,7 @@ import fcntl
 import os
 import stat
 import sys
+import time
 
 StrPath = str | os.PathLike[str]
 
@@ -20,6 +21,15 @@ def make_private_directory(path: StrPath) -> None:
 def open_private(path: StrPath, flags: int) -> int:
     """An `opener` for `open` that creates files with mode 0600."""
     return os.open(path, flags, 0o600)
+
+
+def remove_older_than(directory: StrPath, seconds: float) -> None:
+    """Delete the files in `directory` that have not been written for that long."""
+    with os.scandir(directory) as entries:
+        for entry in entries:
+            with contextlib.suppress(FileNotFoundError):
+                if time.time() - entry.stat().st_mtime > seconds:
+                    os.unlink(entry)
 
 
 def sync_file(fd: int) -> None:

@@ -16,13 +16,16 @@ class GitError(Exception):
     """Git's own message, or why it could not run."""
 
 
-async def git(directory: str, *arguments: str, trust: bool = False) -> str:
+async def git(
+    directory: str, *arguments: str, trust: bool = False, stdin: int = subprocess.DEVNULL
+) -> str:
     """Git's output. `trust` lets it use a repository that belongs to another user."""
     env = {name: value for name, value in os.environ.items() if name not in _OUTER_REPOSITORY}
     start = partial(
         trio.run_process,
         ["git", *(["-c", "safe.directory=*"] if trust else []), "-C", directory, *arguments],
         env=env | {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"},
+        stdin=stdin,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         check=False,

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import subprocess
 from typing import NamedTuple
 
 import trio
@@ -16,8 +17,8 @@ class Listed(NamedTuple):
     path: str
     linked: bool
     branch: str | None
-    bare: bool
-    prunable: bool
+    bare: bool = False
+    prunable: bool = False
 
 
 class Repository(NamedTuple):
@@ -27,6 +28,7 @@ class Repository(NamedTuple):
     checkouts: list[Listed]
     found_in: str
     trust: bool
+    git_stdin: int = subprocess.DEVNULL
 
     @property
     def root(self) -> str:
@@ -40,8 +42,11 @@ class Repository(NamedTuple):
         # A bare repository is `name.git`, or hidden in the project's directory.
         return os.path.basename(parent) if name.startswith(".") else name.removesuffix(".git")
 
+    def checkout_at(self, path: str) -> Listed | None:
+        return next((each for each in self.checkouts if each.path == path), None)
+
     async def git(self, *arguments: str, at: str | None = None) -> str:
-        return await git(at or self.root, *arguments, trust=self.trust)
+        return await git(at or self.root, *arguments, trust=self.trust, stdin=self.git_stdin)
 
     async def has_branch(self, branch: str) -> bool:
         try:
@@ -68,6 +73,12 @@ class Repository(NamedTuple):
             raise GitError(f"{path} already exists")  # Git would make the branch first.
         else:
             await self.git("worktree", "add", "--quiet", "-b", branch, "--", path, base)
+
+    async def check_complete(self, path: str) -> None:
+        """Git locks a new checkout until its files are written, so a killed git leaves the lock."""
+        own_directory = await self.git("rev-parse", "--absolute-git-dir", at=path)
+        if await trio.Path(own_directory.removesuffix("\n"), "locked").exists():
+            raise GitError(f"git was interrupted in {path}; `git worktree remove -ff` clears it")
 
     async def unsaved_work(self, checkout: Listed) -> str | None:
         """What removing the checkout would destroy."""

@@ -1,11 +1,9 @@
 """Pictures from a remote client's clipboard, which an agent here can only take as a file."""
 
-import contextlib
 import os
-import time
 from pathlib import Path
 
-from herdr.host.files import make_private_directory, write_atomically
+from herdr.host.files import make_private_directory, remove_older_than, write_atomically
 from herdr.host.paths import SessionPaths
 from herdr.model import Refused
 
@@ -18,10 +16,7 @@ def save_image(paths: SessionPaths, png: bytes) -> str:
     path = directory / f"{os.urandom(6).hex()}.png"
     try:
         make_private_directory(directory)
-        for old in directory.iterdir():
-            with contextlib.suppress(FileNotFoundError):
-                if time.time() - old.stat().st_mtime > KEPT_SECONDS:
-                    old.unlink()
+        remove_older_than(directory, KEPT_SECONDS)
         write_atomically(path, png)
     except OSError as error:
         raise Refused("image_not_saved", f"cannot write {path}: {error.strerror}") from None

@@ -231,6 +231,41 @@ def test_slow_git_holds_up_nothing_and_a_repeat_runs_it_once(shared_session, rep
     assert started.read_text() == "run\n"
 
 
+def test_a_command_whose_server_is_killed_under_git_still_finishes(shared_session, repo, tmp_path):
+    session, gate, started = shared_session, tmp_path / "gate", tmp_path / "started"
+    os.mkfifo(gate)
+    pause = f"if rm '{tmp_path}/armed' 2>/dev/null; then touch '{started}'; read _ < '{gate}'; fi"
+
+    def despite_a_kill(*words):
+        (tmp_path / "armed").touch()
+        with ThreadPoolExecutor(1) as pool:
+            command = pool.submit(session.cli_result, "worktree", *words, "--repo", repo)
+            wait_until(started.exists)
+            started.unlink()
+            session.kill_server()
+            assert not command.done()
+            gate.write_text("go\n")
+            return command.result()
+
+    # Filters hold git in the middle of writing the files, and of its last look at them.
+    (repo / ".git/info").mkdir(exist_ok=True)
+    (repo / ".git/info/attributes").write_text("README filter=slow\n")
+    git(repo, "config", "filter.slow.smudge", f"{pause}; cat")
+    made = despite_a_kill("create")
+    path = Path(made["worktree"]["path"])
+    assert (path / "README").read_text() == "hello\n"
+    assert branches(repo) == {"main", made["worktree"]["branch"]}
+    assert len(group(session, repo)) == 2
+
+    # Our own look passes; only the one inside `git worktree remove` has GIT_WORK_TREE set.
+    git(repo, "config", "filter.slow.clean", f'test -z "$GIT_WORK_TREE" || {pause}; cat')
+    os.utime(path / "README", (0, 0))
+    removed = despite_a_kill("remove", path.name)
+    assert removed["workspace_id"] == made["workspace"]["workspace_id"]
+    assert not path.exists() and len(group(session, repo)) == 1
+    assert list((session.directory / "worktree-attempts").iterdir()) == []
+
+
 def test_another_user_s_repository_is_used_only_on_request(stopped_session, repo):
     stopped_session.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
     stopped_session.env["GIT_CONFIG_NOSYSTEM"] = "1"

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import subprocess
 import weakref
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
@@ -20,6 +21,7 @@ from herdr.model.worktrees import OpenNewWorktree, OpenWorktree, RecordRemoval, 
 from herdr.protocol.methods import worktrees as api
 from herdr.protocol.worktree_shapes import WorktreeSourceInfo
 from herdr.server import checkouts
+from herdr.server.attempts import Attempt, Target, attempt_of
 from herdr.server.call import Call, handles
 from herdr.server.checkouts import as_checkout, failing_as, find_source, open_workspaces
 from herdr.server.new_panes import plan_workspace
@@ -30,13 +32,16 @@ _being_removed: set[str] = set()
 
 
 @contextlib.asynccontextmanager
-async def _turn(call: Call, repository: Repository) -> AsyncIterator[Repository]:
+async def _turn(
+    call: Call, repository: Repository, git_stdin: int = subprocess.DEVNULL
+) -> AsyncIterator[Repository]:
     """One change at a time in a repository, which is listed afresh for it."""
     lock = _turns.setdefault(repository.key, trio.Lock())
     with call.waiting():
         await lock.acquire()
     try:
-        yield await find_repository(repository.root, repository.trust)
+        afresh = await find_repository(repository.root, repository.trust)
+        yield afresh._replace(git_stdin=git_stdin)
     finally:
         lock.release()
 
@@ -52,14 +57,10 @@ async def list_all(call: Call, params: api.WorktreeList) -> api.WorktreeListResu
         call.state, params.workspace_id, params.cwd, params.trust_repository, "worktree_list_failed"
     )
     workspaces = await open_workspaces(call.state, source)
-    key, name, root, found_in = (
-        repository.key,
-        repository.name,
-        repository.root,
-        repository.found_in,
-    )
+    found_in = repository.found_in
+    source = source or workspaces.get(found_in)
     return api.WorktreeListResult(
-        WorktreeSourceInfo(key, name, root, found_in, source or workspaces.get(found_in)),
+        WorktreeSourceInfo(repository.key, repository.name, repository.root, found_in, source),
         [
             describe_checkout(as_checkout(repository, listed), workspaces.get(listed.path))
             for listed in repository.checkouts
@@ -125,24 +126,30 @@ def _opened(
 @handles(api.WorktreeCreate)
 async def create(call: Call, params: api.WorktreeCreate) -> api.WorktreeCreateResult:
     async def plan() -> OpenWorktree:
+        attempt = await held.enter_async_context(attempt_of(call))
         branch = suggest_branch(Random()) if params.branch is None else params.branch.strip()
         path = params.path and await checkouts.resolved(params.path, "path")
         repository, source = await _main_source(call, params, OpenNewWorktree.spawn_failure)
         call.runtime.store.require_space()
+        if (earlier := attempt.interrupted) and earlier.root == repository.root:
+            path, branch = earlier.path, earlier.branch or branch
         await repository.check_branch_name(branch)
-        repository = await held.enter_async_context(_turn(call, repository))
-        for listed in repository.checkouts:
-            if listed.branch == branch:
-                raise GitError(f"{branch} is checked out in {listed.path}; use `worktree open`")
-        if not path:
-            wanted = os.path.join(_checkouts_directory(call, repository), slug(branch))
-            path = await trio.to_thread.run_sync(repository.claim_directory, wanted)
-            undo.callback(_remove_if_empty, path)
-        await repository.add(path, branch, params.base or "HEAD")
+        repository = await held.enter_async_context(_turn(call, repository, attempt.fd))
+        existing = next((each for each in repository.checkouts if each.branch == branch), None)
+        if existing is None:
+            if not path:
+                wanted = os.path.join(_checkouts_directory(call, repository), slug(branch))
+                path = await trio.to_thread.run_sync(repository.claim_directory, wanted)
+                undo.callback(_remove_if_empty, path)
+            attempt.aim_at(Target(repository.root, path, branch))
+            await repository.add(path, branch, params.base or "HEAD")
+        elif earlier == Target(repository.root, existing.path, branch):
+            await repository.check_complete(path := existing.path)
+        else:
+            raise GitError(f"{branch} is checked out in {existing.path}; use `worktree open`")
         undo.push_async_callback(_remove_if_clean, repository, path)
-        return await _plan(
-            call, params, repository, Listed(path, True, branch, False, False), source
-        )
+        made = Listed(path, linked=True, branch=branch)
+        return await _plan(call, params, repository, made, source)
 
     with failing_as(OpenNewWorktree.spawn_failure):
         async with AsyncExitStack() as held, AsyncExitStack() as undo:
@@ -198,20 +205,23 @@ async def open_existing(call: Call, params: api.WorktreeOpen) -> api.WorktreeOpe
 @handles(api.WorktreeRemove)
 async def remove(call: Call, params: api.WorktreeRemove) -> api.WorktreeRemoveResult:
     async def plan() -> RecordRemoval:
-        repository, path, workspace = await _to_remove(call, params)
+        attempt = await held.enter_async_context(attempt_of(call))
+        repository, path, workspace = await _to_remove(call, params, attempt)
         if path in _being_removed:
             raise Refused("worktree_operation_in_progress", f"{path} is being removed")
         _being_removed.add(path)
         held.callback(_being_removed.discard, path)
-        repository = await held.enter_async_context(_turn(call, repository))
-        listed = next((each for each in repository.checkouts if each.path == path), None)
+        repository = await held.enter_async_context(_turn(call, repository, attempt.fd))
+        listed = repository.checkout_at(path)
         if listed is not None:
+            attempt.aim_at(Target(repository.root, path, listed.branch))
             await _delete(repository, listed, params.force)
         elif await trio.Path(path).exists():
             raise Refused(
                 "worktree_not_found", f"{path} is no longer a worktree; nothing is deleted"
             )
-        gone = listed or Listed(path, True, None, False, True)
+        branch = attempt.interrupted.branch if attempt.interrupted else None
+        gone = listed or Listed(path, linked=True, branch=branch, prunable=True)
         return RecordRemoval(as_checkout(repository, gone), params.force, workspace)
 
     with failing_as("worktree_remove_failed"):
@@ -220,11 +230,15 @@ async def remove(call: Call, params: api.WorktreeRemove) -> api.WorktreeRemoveRe
     return api.WorktreeRemoveResult(event.workspace, event.checkout.path, event.forced)
 
 
-async def _to_remove(call: Call, params: api.WorktreeRemove) -> tuple[Repository, str, str | None]:
+async def _to_remove(
+    call: Call, params: api.WorktreeRemove, attempt: Attempt
+) -> tuple[Repository, str, str | None]:
     """The repository, the checkout's path and its workspace."""
     state, trust = call.state, params.trust_repository
     if (params.workspace_id is None) == (params.name is None):
         raise Refused("invalid_request", "give either workspace_id or name")
+    if earlier := attempt.interrupted:  # Its name may be gone, or fit another checkout by now.
+        return await find_repository(earlier.root, trust), earlier.path, params.workspace_id
     if params.name is not None:
         repository, listed = await checkouts.find_by_name(state, params.name, params.cwd, trust)
         if not listed.linked:
