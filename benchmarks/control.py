@@ -1,16 +1,14 @@
 """What it costs to drive a session: calls, commands, events, and many panes."""
 
 import bisect
-import json
 import selectors
-import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from statistics import median
-from typing import Any
 
+from benchmarks.api import call, milliseconds, result, send
 from benchmarks.harness import Options, Result, benchmark, percentile
 from benchmarks.muxes import Herdr, Tmux
 
@@ -30,33 +28,6 @@ for name in {"fsync", "fdatasync"} & set(dir(os)):
 """
 
 
-def _send(herdr: Herdr, method: str, **params: object) -> socket.socket:
-    connection = socket.socket(socket.AF_UNIX)
-    connection.connect(str(herdr.directory / "herdr.sock"))
-    connection.sendall(json.dumps({"id": "", "method": method, "params": params}).encode() + b"\n")
-    return connection
-
-
-def _result(connection: socket.socket) -> Any:
-    with connection, connection.makefile("rb") as reply:
-        return json.loads(reply.readline())["result"]
-
-
-def _call(herdr: Herdr, method: str, **params: object) -> Any:
-    return _result(_send(herdr, method, **params))
-
-
-def _milliseconds(times: int, *works: Callable[[], object]) -> list[float]:
-    """The median time of each work. They take turns, so that a busy spell hits them alike."""
-    taken: list[list[float]] = [[] for _ in works]
-    for _ in range(times):
-        for work, figures in zip(works, taken, strict=True):
-            began = time.perf_counter()
-            work()
-            figures.append(1000 * (time.perf_counter() - began))
-    return [median(figures) for figures in taken]
-
-
 @benchmark
 def calls(options: Options) -> Iterator[Result]:
     with Herdr(options) as herdr, Tmux(options) as tmux:
@@ -64,11 +35,11 @@ def calls(options: Options) -> Iterator[Result]:
         herdr.run("workspace", "create")
         tmux.run("-f", "/dev/null", "new-session", "-d")
         times = 40 * options.rounds
-        read, theirs = _milliseconds(
-            times, lambda: _call(herdr, "pane.list"), lambda: tmux.run("list-panes")
+        read, theirs = milliseconds(
+            times, lambda: call(herdr, "pane.list"), lambda: tmux.run("list-panes")
         )
         yield Result("List panes over the socket", "ms", read, theirs, at_most=0.25, against="tmux")
-        command, python = _milliseconds(
+        command, python = milliseconds(
             times,
             lambda: herdr.run("pane", "list"),
             lambda: subprocess.run([sys.executable, "-c", "pass"], env=herdr.env),
@@ -82,16 +53,16 @@ def event_delay(options: Options) -> Iterator[Result]:
     with Herdr(options) as herdr:
         herdr.env["PYTHONPATH"] = str(herdr.write("site/sitecustomize.py", _NOTE_EACH_SYNC).parent)
         herdr.start()
-        _call(herdr, "workspace.create")
+        call(herdr, "workspace.create")
         arrivals = []
-        subscriber = _send(herdr, "events.subscribe", subscriptions=[{"type": "tab.renamed"}])
+        subscriber = send(herdr, "events.subscribe", subscriptions=[{"type": "tab.renamed"}])
         with subscriber, subscriber.makefile("rb") as events:
             events.readline()
             for number in range(200 * options.rounds):
-                rename = _send(herdr, "tab.rename", tab_id="w1:t1", label=str(number))
+                rename = send(herdr, "tab.rename", tab_id="w1:t1", label=str(number))
                 events.readline()
                 arrivals.append(time.monotonic())
-                _result(rename)
+                result(rename)
         syncs = sorted(map(float, (herdr.home / "syncs").read_text().split()))
         delays = [1000 * (at - syncs[bisect.bisect(syncs, at) - 1]) for at in arrivals]
         yield Result("From fsync to a subscriber, median", "ms", median(delays), at_most=2)
@@ -102,7 +73,7 @@ def event_delay(options: Options) -> Iterator[Result]:
 def durable_commands(options: Options) -> Iterator[Result]:
     with Herdr(options) as herdr:
         herdr.start()
-        _call(herdr, "workspace.create")
+        call(herdr, "workspace.create")
         rates = [_rename_rate(herdr, clients=32, total=4000) for _ in range(options.rounds)]
         yield Result("Durable commands from 32 clients", "per s", median(rates), at_least=2000)
 
@@ -114,11 +85,11 @@ def _rename_rate(herdr: Herdr, clients: int, total: int) -> float:
         while sent < total or waiting.get_map():
             while sent < total and len(waiting.get_map()) < clients:
                 sent += 1
-                rename = _send(herdr, "tab.rename", tab_id="w1:t1", label=str(sent))
+                rename = send(herdr, "tab.rename", tab_id="w1:t1", label=str(sent))
                 waiting.register(rename, selectors.EVENT_READ, rename)
             for key, _ in waiting.select():
                 waiting.unregister(key.fileobj)
-                _result(key.data)
+                result(key.data)
         return total / (time.perf_counter() - began)
 
 
@@ -128,17 +99,17 @@ def many_panes(options: Options) -> Iterator[Result]:
         for herdr, panes in (few, 10), (many, 200):
             herdr.start()
             for number in range(panes):
-                _call(herdr, "tab.create" if number % 10 else "workspace.create", focus=True)
+                call(herdr, "tab.create" if number % 10 else "workspace.create", focus=True)
         opening: dict[Herdr, list[float]] = {few: [], many: []}
         for herdr in [few, many] * 10 * options.rounds:
             began = time.perf_counter()
-            pane = _call(herdr, "pane.split", direction="right")["pane"]["pane_id"]
+            pane = call(herdr, "pane.split", direction="right")["pane"]["pane_id"]
             opening[herdr].append(time.perf_counter() - began)
-            _call(herdr, "pane.close", pane_id=pane)
-        reading = _milliseconds(
+            call(herdr, "pane.close", pane_id=pane)
+        reading = milliseconds(
             100 * options.rounds,
-            lambda: _call(few, "pane.read", pane_id="w1:p1", source="recent"),
-            lambda: _call(many, "pane.read", pane_id="w1:p1", source="recent"),
+            lambda: call(few, "pane.read", pane_id="w1:p1", source="recent"),
+            lambda: call(many, "pane.read", pane_id="w1:p1", source="recent"),
         )
     created = [1000 * median(times) for times in opening.values()]
     for work, (with_few, with_many) in ("Create", created), ("Read", reading):
