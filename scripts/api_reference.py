@@ -8,8 +8,8 @@ from typing import get_args
 import msgspec
 from msgspec import inspect
 
-import herdr.protocol.methods  # noqa: F401  (registers the declarations)
-from herdr.protocol.registry import METHODS, Method
+from herdr.protocol.catalogue import METHODS
+from herdr.protocol.registry import Method
 
 PAGE = Path(__file__).parent.parent / "docs/methods.md"
 INTRODUCTION = """\

@@ -11,12 +11,11 @@ import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import herdr.protocol.methods  # noqa: F401  (registers the declarations)
 from herdr.cli import commands, table
 from herdr.cli.derive import derive
 from herdr.cli.reference import reference
+from herdr.protocol.catalogue import METHODS
 from herdr.protocol.command_line import FORMS
-from herdr.protocol.registry import METHODS
 
 if TYPE_CHECKING:
     from herdr.cli.table import Command

@@ -2,9 +2,9 @@
 
 import msgspec
 
-import herdr.protocol.methods  # noqa: F401  (registers the declarations)
 from herdr.client.jsonlines import Json
-from herdr.protocol.registry import METHODS, Effect, Params, R_co
+from herdr.protocol.catalogue import METHODS
+from herdr.protocol.registry import Effect, Params, R_co
 
 
 def effect_of(method: str) -> Effect:

@@ -46,17 +46,18 @@ class Method(NamedTuple):
         return inspect.cleandoc(self.params.__doc__ or "")
 
 
-METHODS: dict[str, Method] = {}
+# Those of the topics that have been imported so far.
+DECLARED: dict[str, Method] = {}
 
 P = TypeVar("P", bound=Params[Any])
 
 
 def method(name: str, effect: Effect) -> Callable[[type[P]], type[P]]:
     def declare(params: type[P]) -> type[P]:
-        if name in METHODS:
+        if name in DECLARED:
             raise ValueError(f"{name} is declared twice")
         [result] = get_args(params.__orig_bases__[0])  # type: ignore[attr-defined]
-        METHODS[name] = params.declaration = Method(name, params, result, effect)
+        DECLARED[name] = params.declaration = Method(name, params, result, effect)
         return params
 
     return declare

@@ -7,7 +7,7 @@ import msgspec
 
 from herdr import PROTOCOL
 from herdr.protocol import pushed
-from herdr.protocol.registry import METHODS
+from herdr.protocol.catalogue import METHODS
 from herdr.protocol.wire import Failure, IdempotencyKey
 
 Schema = dict[str, Any]

@@ -7,9 +7,9 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-import herdr.protocol.methods  # noqa: F401  (registers the declarations)
 from herdr.model import Refused
-from herdr.protocol.registry import METHODS, Params, Result, Shape
+from herdr.protocol.catalogue import METHODS
+from herdr.protocol.registry import Params, Result, Shape
 
 MAX_REQUEST_BYTES = 1024 * 1024
 

@@ -11,7 +11,7 @@ import trio
 from trio_websocket import ConnectionRejected
 
 from herdr.protocol import wire
-from herdr.protocol.registry import METHODS
+from herdr.protocol.catalogue import METHODS
 from herdr.views.web import gateway
 from herdr.views.web.access import READ_ONLY_METHODS, for_reading
 from herdr.views.web.relay import MAX_REQUESTS_AT_ONCE

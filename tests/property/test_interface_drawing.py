@@ -1,5 +1,8 @@
 """What the painter writes, read back by the emulator, is what the widgets drew."""
 
+import subprocess
+import sys
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -74,3 +77,15 @@ def test_a_thumb_stays_on_its_track_and_reaches_both_ends(track, hidden, data):
     assert 0 <= bar.start < bar.stop <= track
     assert thumb(track, track, 0, track + hidden).start == 0
     assert thumb(track, track, hidden, track + hidden).stop == track
+
+
+def test_starting_loads_little_of_urwid_and_the_rest_still_works():
+    script = """
+import sys
+import herdr.views.tui.launch, urwid
+from herdr.views.tui.dialogs import *
+assert not {"asyncio", "urwid.vterm", "urwid.display.raw", "urwid.widget.table"} & set(sys.modules)
+pile = urwid.Pile
+assert urwid.Button("ok").render((6,)).text == [b"< ok >"] and urwid.Pile is pile
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

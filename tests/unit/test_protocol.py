@@ -4,7 +4,7 @@ import herdr.server.handlers  # noqa: F401  (registers the handlers)
 from herdr.events import ids
 from herdr.events.base import STORED
 from herdr.model.applying import APPLIERS
-from herdr.protocol.registry import METHODS
+from herdr.protocol.catalogue import METHODS
 from herdr.protocol.schema import api_schema
 from herdr.server.call import HANDLERS
 from scripts import api_reference

@@ -1,7 +1,1 @@
-"""The declarations of every method, a module for each topic. Importing this registers them all."""
-
-import importlib
-import pkgutil
-
-for _topic in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_topic.name}")
+"""The declarations of every method, a module for each topic. `catalogue.py` gathers them."""

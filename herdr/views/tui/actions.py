@@ -11,14 +11,8 @@ from herdr.protocol.methods.interface import PaneEditScrollback
 from herdr.protocol.methods.panes import PaneSplit
 from herdr.protocol.methods.scrollback import PaneClear
 from herdr.protocol.registry import Params
-from herdr.views.tui import commands, roster
+from herdr.views.tui import commands, dialogs, roster
 from herdr.views.tui.copy_mode import CopyMode
-from herdr.views.tui.dialogs import history, worktrees
-from herdr.views.tui.dialogs.goto import GotoDialog
-from herdr.views.tui.dialogs.help import HelpDialog
-from herdr.views.tui.dialogs.search import SearchDialog
-from herdr.views.tui.dialogs.settings import SettingsDialog
-from herdr.views.tui.dialogs.switcher import Switcher
 from herdr.views.tui.modes import NavigateMode, ResizeMode
 from herdr.views.tui.ui import Ui
 from herdr.views.tui.viewpoint import Place
@@ -32,31 +26,31 @@ def _on_pane(params: Callable[..., Params[Any]], field: str = "pane_id", **fixed
 
 def _navigate(ui: Ui, here: Place) -> None:
     if ui.narrow:
-        ui.show(Switcher(ui))
+        ui.show(dialogs.switcher.Switcher(ui))
     else:
         ui.enter(NavigateMode(ui, here))
 
 
 HANDLERS: dict[str, Handler] = {
-    "help": lambda ui, _: ui.show(HelpDialog(ui)),
-    "settings": lambda ui, _: ui.show(SettingsDialog(ui)),
+    "help": lambda ui, _: ui.show(dialogs.help.HelpDialog(ui)),
+    "settings": lambda ui, _: ui.show(dialogs.settings.SettingsDialog(ui)),
     "reload_config": commands.reload_config,
     "open_notification_target": commands.go_to_notified,
     "toggle_sidebar": commands.toggle_sidebar,
     "workspace_picker": _navigate,
-    "goto": lambda ui, here: ui.show(GotoDialog(ui, here)),
-    "search_panes": lambda ui, _: ui.show(SearchDialog(ui)),
-    "reopen_closed": history.reopen,
+    "goto": lambda ui, here: ui.show(dialogs.goto.GotoDialog(ui, here)),
+    "search_panes": lambda ui, _: ui.show(dialogs.search.SearchDialog(ui)),
+    "reopen_closed": lambda ui, _: dialogs.history.reopen(ui),
     "longest_waiting_agent": commands.go_to_longest_waiting,
-    "timeline": lambda ui, _: ui.show(history.TimelineDialog(ui)),
+    "timeline": lambda ui, _: ui.show(dialogs.history.TimelineDialog(ui)),
     "previous_agent": partial(commands.step_agent, -1),
     "next_agent": partial(commands.step_agent, 1),
     "new_workspace": commands.new_workspace,
     "rename_workspace": commands.rename_workspace,
     "close_workspace": commands.close_workspace,
-    "new_worktree": worktrees.create,
-    "open_worktree": worktrees.choose,
-    "remove_worktree": worktrees.remove,
+    "new_worktree": lambda ui, here: dialogs.worktrees.create(ui, here),
+    "open_worktree": lambda ui, here: dialogs.worktrees.choose(ui, here),
+    "remove_worktree": lambda ui, here: dialogs.worktrees.remove(ui, here),
     "previous_workspace": partial(commands.step_workspace, -1),
     "next_workspace": partial(commands.step_workspace, 1),
     "new_tab": commands.new_tab,

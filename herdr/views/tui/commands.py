@@ -12,8 +12,7 @@ from herdr.protocol.methods import interface, panes, tabs, workspaces
 from herdr.protocol.methods.layouts import SidebarSet
 from herdr.protocol.methods.server import ConfigReload, ServerReloadConfig
 from herdr.protocol.registry import Ok, Params
-from herdr.views.tui import roster
-from herdr.views.tui.dialogs.prompts import ConfirmDialog, NameDialog
+from herdr.views.tui import dialogs, roster
 from herdr.views.tui.ui import Toast, Ui
 from herdr.views.tui.viewpoint import Place, place_in
 
@@ -101,7 +100,11 @@ def new_workspace(ui: Ui, here: Place) -> None:
         ui.request(workspaces.WorkspaceCreate(label=label, focus=True, source_workspace_id=source))
 
     if ui.preferences.config.ui.prompt_new_workspace_name:
-        ui.show(NameDialog(ui, "new workspace", here.workspace.place, create, automatic=True))
+        ui.show(
+            dialogs.prompts.NameDialog(
+                ui, "new workspace", here.workspace.place, create, automatic=True
+            )
+        )
     else:
         create(None)
 
@@ -112,7 +115,7 @@ def new_tab(ui: Ui, here: Place) -> None:
 
     if ui.preferences.config.ui.prompt_new_tab_name:
         position = str(len(here.workspace.tabs) + 1)
-        ui.show(NameDialog(ui, "new tab", position, create, automatic=True))
+        ui.show(dialogs.prompts.NameDialog(ui, "new tab", position, create, automatic=True))
     else:
         create(None)
 
@@ -123,7 +126,11 @@ def rename_workspace(ui: Ui, here: Place) -> None:
             ui.request(workspaces.WorkspaceRename(workspace.id, label))
 
     workspace = here.workspace
-    ui.show(NameDialog(ui, "rename workspace", workspace.title, rename, workspace.label is None))
+    ui.show(
+        dialogs.prompts.NameDialog(
+            ui, "rename workspace", workspace.title, rename, workspace.label is None
+        )
+    )
 
 
 def rename_tab(ui: Ui, here: Place) -> None:
@@ -132,14 +139,22 @@ def rename_tab(ui: Ui, here: Place) -> None:
             ui.request(tabs.TabRename(tab.id, label))
 
     tab = here.tab
-    ui.show(NameDialog(ui, "rename tab", ui.state.tab_title(tab), rename, tab.label is None))
+    ui.show(
+        dialogs.prompts.NameDialog(
+            ui, "rename tab", ui.state.tab_title(tab), rename, tab.label is None
+        )
+    )
 
 
 def rename_pane(ui: Ui, here: Place) -> None:
     def rename(label: str | None) -> None:
         ui.request(panes.PaneRename(here.pane.id, label))
 
-    ui.show(NameDialog(ui, "rename pane", here.pane.label or "", rename, automatic=False))
+    ui.show(
+        dialogs.prompts.NameDialog(
+            ui, "rename pane", here.pane.label or "", rename, automatic=False
+        )
+    )
 
 
 # Closing
@@ -161,7 +176,7 @@ def close_workspace(ui: Ui, here: Place) -> None:
     }
     detail = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
     title = "close worktree group?" if len(group) > 1 else "close workspace?"
-    ui.show(ConfirmDialog(ui, title, workspace.title, detail, "close", close))
+    ui.show(dialogs.prompts.ConfirmDialog(ui, title, workspace.title, detail, "close", close))
 
 
 def close_part(params: Params[Ok], ui: Ui, here: Place) -> None:

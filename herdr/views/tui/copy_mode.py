@@ -7,8 +7,7 @@ from typing import Literal
 from herdr.model import Pane, geometry
 from herdr.protocol.methods import scrollback
 from herdr.terminal.keys import Key
-from herdr.views.tui import ink
-from herdr.views.tui.dialogs.base import LineEdit
+from herdr.views.tui import dialogs, ink
 from herdr.views.tui.hints import hints, key_name
 from herdr.views.tui.selection import Cell, Mark, Selection, cell_of
 from herdr.views.tui.spans import Spans
@@ -60,7 +59,7 @@ class CopyMode(Mode):
         # Where we have asked the view to be, which frames confirm later. None follows the output.
         self._pinned_top = self._screen.top_row if frame.offset else None
         self._cursor = Cell(self._top + (frame.rows - 1 if frame.offset else row), col)
-        self._typing: LineEdit | None = None
+        self._typing: dialogs.base.LineEdit | None = None
         self._query = ""
         self._forward = False
         self._matches: list[Mark] = []
@@ -163,7 +162,7 @@ class CopyMode(Mode):
                 copy_selection(ui)
                 self.leave()
             case "/" | "?":
-                self._typing, self._forward = LineEdit(), name == "/"
+                self._typing, self._forward = dialogs.base.LineEdit(), name == "/"
             case "n" | "N" if self._query:
                 self._search(self._forward == (name == "n"), self.cursor)
             case "esc" if ui.selection or self._query:
@@ -171,7 +170,7 @@ class CopyMode(Mode):
             case "q" | "esc" | "ctrl c":
                 self.leave()
 
-    def _edit_query(self, edit: LineEdit, name: str) -> None:
+    def _edit_query(self, edit: "dialogs.base.LineEdit", name: str) -> None:
         if name not in ("enter", "esc", "ctrl c"):
             edit.press(name)
             return

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Hashable
 
+import urwid
 from msgspec import Struct
-from urwid import AttrSpec, LayeredAttr
 
 from herdr.config.colours import NAMED_COLOURS, Colour, parse_colour
 from herdr.config.themes import TOKENS, Theme
@@ -45,7 +45,7 @@ _RGB = re.compile(r"\b([345]8);2;(\d+);(\d+);(\d+)")
 
 def style_of(look: Hashable, theme: Theme) -> str:
     """A widget's attribute as a pane's style: SGR parameters, then perhaps a space and a link."""
-    if isinstance(look, LayeredAttr):
+    if isinstance(look, urwid.LayeredAttr):
         layers = [style_of(layer, theme).partition(" ") for layer in reversed(look.layers)]
         # Merged, because terminals ignore a sequence with too many parameters.
         _, merged = pen.EFFECTS[";".join(layer[0] for layer in layers if layer[0])]
@@ -62,7 +62,7 @@ def style_of(look: Hashable, theme: Theme) -> str:
 def within_256_colours(parameters: str) -> str:
     def nearest(rgb: re.Match[str]) -> str:
         colour = spelled((int(rgb[2]), int(rgb[3]), int(rgb[4])))
-        return f"{rgb[1]};5;{AttrSpec(colour, 'default', 256).foreground_number}"
+        return f"{rgb[1]};5;{urwid.AttrSpec(colour, 'default', 256).foreground_number}"
 
     return _RGB.sub(nearest, parameters)
 

@@ -8,8 +8,7 @@ import trio
 
 from herdr.protocol import stream
 from herdr.views.link import Connect, Link, OnSilence
-from herdr.views.tui import actions
-from herdr.views.tui.dialogs.settings import Onboarding
+from herdr.views.tui import actions, dialogs
 from herdr.views.tui.inbox import Inbox
 from herdr.views.tui.input import Input
 from herdr.views.tui.lifetime import run_on_terminal, watch_signals
@@ -19,6 +18,8 @@ from herdr.views.tui.tty import Tty
 from herdr.views.tui.ui import Stale, Ui
 
 __all__ = ["Remote", "run_ui"]
+
+_FIRST_FRAMES_SECONDS = 0.2
 
 
 def run_ui(
@@ -50,10 +51,17 @@ async def _main(link: Link, remote: Remote | None) -> None:
         await ready.wait()
         ui.furniture.collapsed = ui.preferences.config.ui.sidebar_start_collapsed
         if ui.preferences.config.onboarding:
-            ui.show(Onboarding(ui))
+            ui.show(dialogs.settings.Onboarding(ui))
         with tty.taken_over():
             nursery.start_soon(Input(ui, renderer).run)
+            nursery.start_soon(_load_dialogs)
             await renderer.run()
+
+
+async def _load_dialogs() -> None:
+    await trio.sleep(_FIRST_FRAMES_SECONDS)
+    await dialogs.load_all()
+    gc.freeze()
 
 
 def _directory() -> str | None:

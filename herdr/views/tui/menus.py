@@ -6,9 +6,8 @@ from functools import partial
 from herdr.model import Pane, Tab
 from herdr.protocol.methods.arranging import PaneSwap
 from herdr.protocol.methods.panes import PaneInputSet, PaneRename
-from herdr.views.tui import commands, roster
+from herdr.views.tui import commands, dialogs, roster
 from herdr.views.tui.actions import HANDLERS
-from herdr.views.tui.dialogs.menu import MAIN_MENU, Menu
 from herdr.views.tui.ui import Ui
 from herdr.views.tui.viewpoint import Place, place_in, place_of
 
@@ -25,7 +24,11 @@ def _acting_on(ui: Ui, place: Place, labels: dict[str, str]) -> Items:
 
 
 def main(ui: Ui) -> None:
-    ui.show(Menu(ui, {label: partial(ui.run, action) for label, action in MAIN_MENU.items()}))
+    ui.show(
+        dialogs.menu.Menu(
+            ui, {label: partial(ui.run, action) for label, action in dialogs.menu.MAIN_MENU.items()}
+        )
+    )
 
 
 def for_pane(ui: Ui, pane: Pane) -> None:
@@ -42,12 +45,16 @@ def for_pane(ui: Ui, pane: Pane) -> None:
     passes = pane.right_click == "pane"
     routing = PaneInputSet(pane.id, "herdr" if passes else "pane")
     items["Send right-clicks to pane" + " ✓" * passes] = partial(ui.request, routing)
-    ui.show(Menu(ui, items | _acting_on(ui, place, {"Close pane": "close_pane"})))
+    ui.show(dialogs.menu.Menu(ui, items | _acting_on(ui, place, {"Close pane": "close_pane"})))
 
 
 def for_tab(ui: Ui, tab: Tab) -> None:
     labels = {"New tab": "new_tab", "Rename": "rename_tab", "Close": "close_tab"}
-    ui.show(Menu(ui, _acting_on(ui, place_of(ui.state, ui.state.panes[tab.focused]), labels)))
+    ui.show(
+        dialogs.menu.Menu(
+            ui, _acting_on(ui, place_of(ui.state, ui.state.panes[tab.focused]), labels)
+        )
+    )
 
 
 def for_workspace(ui: Ui, space: roster.Space) -> None:
@@ -63,4 +70,4 @@ def for_workspace(ui: Ui, space: roster.Space) -> None:
         items["Expand" if space.folded else "Collapse"] = partial(
             commands.toggle_fold, ui, workspace
         )
-    ui.show(Menu(ui, items))
+    ui.show(dialogs.menu.Menu(ui, items))

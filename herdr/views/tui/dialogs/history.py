@@ -20,7 +20,6 @@ from herdr.views.tui import commands, ink, roster, spans
 from herdr.views.tui.dialogs.picker import Choice, Picker, matches
 from herdr.views.tui.spans import Span, Spans
 from herdr.views.tui.ui import Ui
-from herdr.views.tui.viewpoint import Place
 
 _RANGES = ("15m", "1h", "4h", "24h", "7d")
 _BARS = {"blocked": "█", "working": "▆", "done": "▃", "idle": "▁", "unknown": "▁", None: " "}
@@ -127,5 +126,5 @@ class _ReopenDialog(Picker):
         return Choice(left, right, closed.id, partial(self.ui.request, reopening))
 
 
-def reopen(ui: Ui, here: Place) -> None:
+def reopen(ui: Ui) -> None:
     ui.request(SessionClosed(), lambda closed: ui.show(_ReopenDialog(ui, closed)))

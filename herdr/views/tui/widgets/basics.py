@@ -80,7 +80,7 @@ def _encoded(row: Spans, attr: Mapping[Hashable, Hashable] | None) -> list[Any]:
 class Strip(urwid.Widget):
     """One row with text at either end, on a background, that may answer the mouse."""
 
-    _sizing = frozenset([urwid.FLOW])
+    _sizing = frozenset([urwid.Sizing.FLOW])
 
     def __init__(
         self,
@@ -159,7 +159,7 @@ class SideBySide(Strip):
 class Stacked(urwid.Widget):
     """A box with these strips at its top."""
 
-    _sizing = frozenset([urwid.BOX])
+    _sizing = frozenset([urwid.Sizing.BOX])
 
     def __init__(self, strips: Sequence[Strip]) -> None:
         super().__init__()
@@ -186,7 +186,7 @@ class Float(NamedTuple):
 class Floats(urwid.Widget):
     """Boxes over a base, the last on top. Unlike urwid.Overlay, the base keeps the mouse."""
 
-    _sizing = frozenset([urwid.BOX])
+    _sizing = frozenset([urwid.Sizing.BOX])
 
     def __init__(self, base: urwid.Widget, floats: Sequence[Float]) -> None:
         super().__init__()

@@ -26,7 +26,7 @@ _CURSOR_SHAPES = ("block", "steady_block", "underline", "steady_underline", "bar
 class PaneBox(urwid.Widget):
     """`pane` is None for a popup. `on_mouse` finds the event in `ui.pointer`."""
 
-    _sizing = frozenset([urwid.BOX])
+    _sizing = frozenset([urwid.Sizing.BOX])
 
     def __init__(
         self,

@@ -208,7 +208,7 @@ def _scrolled(
 
 
 class _Edge(urwid.Widget):
-    _sizing = frozenset([urwid.BOX])
+    _sizing = frozenset([urwid.Sizing.BOX])
 
     def __init__(self, on_press: Callable[[], object] | None) -> None:
         super().__init__()
