@@ -104,7 +104,12 @@ def test_titles_scrolling_and_matches_are_pushed_without_a_seq(api):
     with api.subscribe("pane.updated") as events:
         api.run(pane, r"printf '\033]2;✳ building\007'; seq 100")
         line = events.read()
+        api.call("pane.report_metadata", pane_id=pane, source="t", tokens={"a": "1"})
+        stored = events.read()
     assert ("seq" in line, line["data"]["pane"]["terminal_title_stripped"]) == (False, "building")
+    assert stored["data"]["pane"]["terminal_title"] == "✳ building"
+    with api.subscribe("pane.updated", after=stored["seq"] - 1) as replay:
+        assert "terminal_title" not in replay.read()["data"]["pane"]
     api.wait_for(pane, "^100$")
     with api.subscribe({"type": "pane.scroll_changed", "pane_id": pane}) as events:
         api.call("pane.scroll", pane_id=pane, offset_from_bottom=5)

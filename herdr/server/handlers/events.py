@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import trio
 
 from herdr.actors.flag import Flag, listening
-from herdr.model import Refused
+from herdr.model import Change, Refused
 from herdr.model.lookup import find_pane, pane_or_none
 from herdr.protocol import pushed, wire
 from herdr.protocol.methods import events as api
@@ -40,13 +40,15 @@ async def subscribe(call: Call, params: api.EventsSubscribe) -> api.Subscription
     interests = Interests(call.state, params.subscriptions, replay=params.after is not None)
     live = LiveLines(call, wake)
     sources = [live.source_for(entry) for entry in params.subscriptions if entry.type in LIVE_ONLY]
-    if any(entry.type == "pane.updated" for entry in params.subscriptions):
+    if pushed.PaneUpdated in interests.named:
         sources.append(live.follow_titles)
     first_lines = _already_true(call, params)
 
+    def lines_of(change: Change) -> Iterable[pushed.Line]:
+        return interests.lines(change, after, call.describe if change.seq > newest else None)
+
     async def push_next_batch() -> None:
-        changes = await cursor.next()
-        await _push(call, (line for change in changes for line in interests.lines(change, after)))
+        await _push(call, (line for change in await cursor.next() for line in lines_of(change)))
 
     with call.waiting(), listening(call.runtime.change_listeners, lambda _: wake.set()):
         async with trio.open_nursery() as nursery:
