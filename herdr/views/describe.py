@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from herdr import PROTOCOL, __version__
+from herdr import PROTOCOL, reported_version
 from herdr.events import ids
 from herdr.events.metadata import Token
 from herdr.events.tabs import Node
@@ -164,7 +164,7 @@ class Describer:
 
     def snapshot(self, seq: int, journal_id: str) -> Snapshot:
         return Snapshot(
-            version=__version__,
+            version=reported_version(),
             protocol=PROTOCOL,
             seq=seq,
             journal_id=journal_id,

@@ -192,7 +192,7 @@ def test_a_handoff_runs_the_new_code_and_a_refused_one_changes_nothing(session, 
         assert has_ended(server)
         assert session.call("ping")["version"] == "9.9.9"
         session.kill_server()
-        assert session.call("ping")["version"] == "9.9.9"
+        assert session.call("ping")["version"] == session.snapshot()["version"] == "9.9.9"
 
 
 def test_pane_history_brings_screens_back_until_it_is_turned_off(stopped_session):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from herdr import PROTOCOL, __version__
+from herdr import PROTOCOL, reported_version
 from herdr.cli.call import print_json
 from herdr.client import NotRunning
 from herdr.host.paths import bin_path, config_file
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @command("--version", aliases=("-V",))
 def version(call: Call) -> None:
     """Print the version; on a terminal, also the update channel and the protocol."""
-    print("herdr", __version__)
+    print("herdr", reported_version())
     if sys.stdout.isatty():
         _print_fields({"channel": channel(), "protocol": PROTOCOL})
 
@@ -78,7 +78,7 @@ def channel() -> str:
 
 def _client(call: Call) -> Json:
     return {
-        "version": __version__,
+        "version": reported_version(),
         "channel": channel(),
         "protocol": PROTOCOL,
         "binary": bin_path(),
@@ -102,7 +102,7 @@ def _server(call: Call) -> Json:
         "socket": call.paths.socket,
         "session": call.paths.name,
         "restart_needed": False,
-        "server_binary_stale": pong.get("version", __version__) != __version__,
+        "server_binary_stale": pong.get("version") not in (None, reported_version()),
     }
 
 

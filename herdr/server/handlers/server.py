@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from herdr import PROTOCOL, __version__
+from herdr import PROTOCOL, reported_version
 from herdr.actors.store import now_ms
 from herdr.protocol.methods import server as api
 from herdr.protocol.registry import Ok
@@ -15,8 +15,7 @@ from herdr.views.history.moments import snapshot_at
 @handles(api.Ping)
 async def ping(call: Call, params: api.Ping) -> api.Pong:
     return api.Pong(
-        # Some clients accept only the one version that they were written for.
-        version=os.environ.get("HERDR_REPORT_VERSION") or __version__,
+        version=reported_version(),
         protocol=PROTOCOL,
         capabilities=api.Capabilities(
             live_handoff=True, detached_server_daemon=call.runtime.keeper.detached
