@@ -53,6 +53,8 @@ class PaneActor(Actor):
             held.master_fd, self.screen, runtime.right_of_way, self._on_output
         )
         self.notice_listeners: set[Callable[[notices.Notice], None]] = set()
+        # Called once the process has exited and its output is on the screen, which then closes.
+        self.exit_listeners: set[Callable[[], None]] = set()
         # Held by whoever is running a command in the pane's shell.
         self.shell_lock = trio.Lock()
         self.exited = Flag(raised=held.exit is not None)
@@ -97,6 +99,8 @@ class PaneActor(Actor):
                 await self.exited.wait()
             nursery.cancel_scope.cancel()
         await self.output.drain()
+        for listener in self.exit_listeners:
+            listener()
         await self._record_exit()
 
     async def _record_exit(self) -> None:

@@ -96,7 +96,8 @@ class LiveLines:
             while True:
                 window = read_screen(self._call.runtime, pane, source, entry.lines)
                 showing = await matcher.first(window.text.splitlines())
-                if armed and (line := showing or await matcher.first(printed)) is not None:
+                line = await matcher.first(printed) if armed and showing is None else showing
+                if armed and line is not None:
                     self._add_match(pushed.OutputMatched(window.pane_id, line, window))
                 armed = showing is None
                 printed = await watch.next_lines()

@@ -43,9 +43,11 @@ def test_exec_gives_the_output_and_status_once_the_command_ends(api, shell, tmp_
         "$x !! 日本\n"
     )
     assert execute(api, pane, "printf one\nprintf two") == (0, "onetwo")
+    assert execute(api, pane, "printf %s '\ta\t\tb' | tr '\t' _") == (0, "_a__b")
     assert execute(api, pane, "seq 3000")[1].split() == [str(n) for n in range(1, 3001)]
     assert execute(api, pane, "echo 'unclosed")[0] != 0
     assert execute(api, pane, "echo " + "x" * 6000) == (0, "x" * 6000 + "\n")
+    api.call("pane.send_text", pane_id=pane, text="false half typed '")
     assert execute(api, pane, "cd /usr") == (0, "")
     assert execute(api, pane, "pwd") == (0, "/usr\n")
 
@@ -67,7 +69,10 @@ def test_exec_types_nothing_into_another_program_and_ends_with_the_pane(api):
     wait_until(lambda: "cat" in str(api.call("pane.process_info", pane_id=pane)))
     assert api.refusal("pane.exec", pane_id=pane, command="echo secret") == "pane_busy"
     assert "secret" not in api.read(pane)
-    assert api.refusal("pane.exec", pane_id=api.new_pane(), command="exit") == "pane_not_found"
+    assert execute(api, api.new_pane(), "echo bye; exit 3") == (3, "bye\n")
+    assert execute(api, api.new_pane(), "exit 4") == (4, "")
+    killed = api.refusal("pane.exec", pane_id=api.new_pane(), command="kill -9 $$")
+    assert killed == "pane_not_found"
 
 
 @pytest.mark.parametrize("shell", SHELLS)

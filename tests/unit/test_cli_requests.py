@@ -87,6 +87,7 @@ USAGE_ERRORS = [
     ("pane report-metadata a --source ' ' --title t", "missing required --source"),
     ("pane report-metadata a --source s", "missing metadata field"),
     ("pane report-metadata a --source s --title t --clear-title", "set and clear"),
+    ("pane report-metadata a --source s --state-label busy=x", "unknown state label: busy"),
     ("workspace report-metadata w1 --source s", "missing required --token"),
     ("terminal session observe a --cols 0", "--cols and --rows"),
     ("api schema --json --output x", "mutually exclusive"),

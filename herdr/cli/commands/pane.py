@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from herdr.cli.call import Call
     from herdr.client.jsonlines import Json
 
+# Spelled out, since importing the event types would slow every call.
+STATUSES = ("idle", "working", "blocked", "done", "unknown")
+
 
 @command(
     "pane current",
@@ -130,7 +133,7 @@ def execute(call: Call, words: Annotated[list[str], "The command"]) -> int:
     result = call.ask(command=words[0] if len(words) == 1 else quote_words(words))
     print(result["output"], end="")
     if result["truncated"]:
-        print("herdr: the pane's history had no room for the start of the output", file=sys.stderr)
+        print("herdr: the start of the output is no longer in the pane's history", file=sys.stderr)
     return int(result["exit_code"])
 
 
@@ -172,6 +175,9 @@ def report_metadata(call: Call) -> None:
         raise Usage("cannot set and clear the same metadata field")
     if not any(field.removeprefix("clear_") in (*captions, "tokens") for field in given):
         raise Usage("missing metadata field to set or clear")
+    for status in given.get("state_labels", ()):
+        if status.strip().lower() not in STATUSES:
+            raise Usage(f"unknown state label: {status} (expected {', '.join(STATUSES)})")
     call.send()
 
 

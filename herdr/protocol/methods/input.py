@@ -37,7 +37,7 @@ class PaneSendInput(Params[Ok], frozen=True):
 
 
 class PaneExecResult(Result, frozen=True, tag="pane_exec"):
-    """`truncated` says that history had no room for the start of the output."""
+    """`truncated` says that the start of the output was cleared, or did not fit in history."""
 
     pane_id: str
     exit_code: int

@@ -51,7 +51,7 @@ async def wait_for_output(call: Call, params: api.PaneWaitForOutput) -> api.Outp
             while line is None:
                 printed = await watch.next_lines()
                 window = read_screen(call.runtime, pane, source, params.lines)
-                line = await matcher.first(window.text.splitlines()) or await matcher.first(printed)
+                line = await matcher.first([*window.text.splitlines(), *printed])
     return api.OutputMatchedResult(window.pane_id, window.revision, line, window)
 
 
