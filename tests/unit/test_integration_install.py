@@ -203,6 +203,24 @@ def test_codex_gets_its_feature_in_any_spelling_of_the_table(text):
     assert (directory / "config.toml").read_text() == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[other]\nhooks = false\n[features]\nhooks = false  # mine\n",
+        "a = '''\n[features]\n'''\n[features]\nb = 1\n\n# mine\n[next]\n",
+    ],
+)
+def test_codex_s_feature_leaves_comments_where_they_are(text):
+    target, directory = settle("codex", config_toml=text)
+    config = directory / "config.toml"
+    install(target)
+    assert tomllib.loads(config.read_text())["features"]["hooks"] is True
+    assert config.read_text().endswith(text[text.index("# mine") :])
+    config.write_text("# since\n" + config.read_text())
+    uninstall(target)
+    assert config.read_text() == "# since\n" + text
+
+
 def test_kimi_takes_hooks_in_an_inline_array_and_refuses_an_old_version(tmp_path):
     target, directory = settle("kimi", config_toml="hooks = []\n")
     kimi = tmp_path / "kimi"

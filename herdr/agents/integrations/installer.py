@@ -14,7 +14,7 @@ import msgspec
 
 from herdr.agents.integrations.edits import Edit
 from herdr.agents.integrations.rendering import render, version_of
-from herdr.agents.integrations.targets import TARGETS, Target
+from herdr.agents.integrations.targets import PI, Target
 from herdr.agents.integrations.undo import Patch, Receipt
 from herdr.host.files import write_atomically
 from herdr.host.versions import is_older
@@ -148,7 +148,7 @@ def uninstall(target: Target) -> list[str]:
 def _check_agent(target: Target, directory: Path) -> None:
     if not directory.is_dir() and not target.creates_directory:
         raise IntegrationFailed(f"{directory} not found; install {target.name} and run it once")
-    if target.name == "omp" and directory.resolve() == TARGETS[0].directory().resolve():
+    if target.name == "omp" and directory.resolve() == PI.directory().resolve():
         raise IntegrationFailed(f"{directory} is pi's directory too, so pi would load omp's hook")
     if target.oldest_agent_version:
         try:

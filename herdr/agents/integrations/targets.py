@@ -88,13 +88,11 @@ _MASTRA_HOOKS = _hooks(
     idle="Interrupt AgentEnd Stop",
 )
 
+PI = Target(
+    "pi", 8, ("$PI_CODING_AGENT_DIR", "~/.pi/agent"), {"extensions/herdr-agent-state.ts": "pi.js"}
+)
 TARGETS = (
-    Target(
-        "pi",
-        8,
-        ("$PI_CODING_AGENT_DIR", "~/.pi/agent"),
-        {"extensions/herdr-agent-state.ts": "pi.js"},
-    ),
+    PI,
     Target(
         "omp",
         8,

@@ -80,22 +80,39 @@ class TomlFeature:
         before = self._features(text)
         if before.get("hooks") is True and self.former_name not in before:
             return text
+        line = f"hooks = true # {_ADDED}\n"
         if "features" not in tomllib.loads(text):
-            return append_lines(text, f"[features]\nhooks = true # {_ADDED}\n")
+            return append_lines(text, f"[features]\n{line}")
         document = tomlkit.parse(text)
         features = document["features"]
         features.pop(self.former_name, None)
-        if before.get("hooks") is not True:
-            features["hooks"] = True
-            if not isinstance(features, InlineTable):
-                features["hooks"] = tomlkit.item(True).comment(
-                    _CHANGED if "hooks" in before else _ADDED
-                )
+        text = document.as_string()
+        if before.get("hooks") is True:
+            return text
+        # As text where possible: tomlkit drops the comment of a value that it replaces, and adds
+        # a key below the comments that introduce the next table.
+        if "hooks" in before:
+            edited = self._enabled_by(text, r"(hooks *= *)false(?= *(#|$))", f"true # {_CHANGED}")
+        else:
+            edited = self._enabled_by(text, r"(^\[features\].*\n)", line)
+        if edited:
+            return edited
+        note = _CHANGED if "hooks" in before else _ADDED
+        is_inline = isinstance(features, InlineTable)
+        features["hooks"] = True if is_inline else tomlkit.item(True).comment(note)
         return document.as_string()
+
+    def _enabled_by(self, text: str, pattern: str, ending: str) -> str | None:
+        """Put `ending` after a match's first group, unless it is in a string or another table."""
+        for match in re.finditer(pattern, text, re.MULTILINE):
+            edited = text[: match.end(1)] + ending + text[match.end() :]
+            if self._features(edited).get("hooks") is True:
+                return edited
+        return None
 
     def remove(self, text: str) -> str:
         self._features(text)
-        text = re.sub(rf"(?m)true # {_CHANGED}(?=\r?$)", "false", text)
+        text = re.sub(rf"(?m)true # {_CHANGED}(?= *(#|\r?$))", "false", text)
         line = rf"[^\n]*= true # {_ADDED}\r?\n?"
         text = re.sub(rf"(?m)^\[features\]\r?\n{line}(?=\s*(\[|\Z))", "", text)
         return re.sub(rf"(?m)^{line}", "", text)
