@@ -39,7 +39,7 @@ HOOK_EVENTS = frozenset(
 )
 
 _PLUGIN_ID = re.compile(r"[A-Za-z0-9._:-]{1,120}")
-_ITEM_ID = re.compile(r"[A-Za-z0-9_:-]{1,120}")
+ITEM_ID = re.compile(r"[A-Za-z0-9_:-]{1,120}")
 _TABLES = ("build", "startup", "actions", "events", "panes", "link_handlers")
 _TOP_FIELDS = ("name", "version", "min_herdr_version", "description", "platforms", *_TABLES)
 _KEYWORD_FIELDS = ("platforms", "contexts", "placement", "on")
@@ -159,7 +159,7 @@ def _check_version(needed: str) -> None:
 def _check_items(kind: str, items: Sequence[PluginAction | PluginPane | PluginLinkHandler]) -> None:
     seen = set()
     for item in items:
-        if not _ITEM_ID.fullmatch(item.id):
+        if not ITEM_ID.fullmatch(item.id):
             _fail(
                 f"{kind}_id", f"the {kind} id {item.id!r} is not 1 to 120 letters, digits or _ : -"
             )

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 from collections import defaultdict, deque
+from collections.abc import Callable
 
 import trio
 from msgspec.structs import replace
@@ -27,6 +28,7 @@ DISCARD_PAUSE_SECONDS = 0.01
 class Run:
     def __init__(self, number: int, entry: PluginLog) -> None:
         self.number = number
+        self.on_spawn: Callable[[int], None] = lambda pid: None
         self.finished = trio.Event()
         self.stdout = bytearray()
         self.stderr = bytearray()
@@ -111,6 +113,7 @@ class Runner:
             run.finish(None, f"cannot run {argv[0]}: {error}")
             return
         try:
+            run.on_spawn(process.pid)
             async with trio.open_nursery() as readers:
                 ends = [trio.Event(), trio.Event()]
                 readers.start_soon(_collect, process.stdout, run.stdout, ends[0])

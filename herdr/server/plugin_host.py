@@ -19,6 +19,7 @@ from herdr.plugins.manifest import runs_here
 from herdr.plugins.places import encoded_id
 from herdr.plugins.registry import Registry, is_available, not_found
 from herdr.plugins.runner import Run, Runner
+from herdr.plugins.survivors import Survivors
 from herdr.protocol.plugin_shapes import PluginAction, PluginContext, PluginInfo
 from herdr.server.plugin_hooks import HookQueue
 
@@ -122,6 +123,8 @@ class PluginHost:
             self._runtime.nursery.start_soon(_run_queue, queue, scope)
 
     async def _run_startup_commands(self) -> None:
+        survivors = Survivors(Path(self._runtime.paths.file("plugin-startups")))
+        survivors.terminate()
         plugins = await self.usable()
         if self.registry.problem is not None:
             log.warning("%s", self.registry.problem)
@@ -130,7 +133,8 @@ class PluginHost:
         for plugin in plugins:
             for step in plugin.startup:
                 if runs_here(plugin, step):
-                    self.runner.start(plugin, step.command, context, event="startup")
+                    run = self.runner.start(plugin, step.command, context, event="startup")
+                    run.on_spawn = survivors.note
 
 
 async def _run_queue(queue: HookQueue, scope: trio.CancelScope) -> None:

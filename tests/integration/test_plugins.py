@@ -117,6 +117,7 @@ def test_hooks_run_in_order_past_a_hung_plugin_and_a_restart_skips_none(session)
         "quick",
         table("events", record, on="workspace.renamed"),
         table("startup", '"$HERDR_BIN_PATH" workspace list >> startups'),
+        table("startup", "echo $$ >> daemons; exec sleep 600"),
     )
 
     def seen(root):
@@ -143,6 +144,13 @@ def test_hooks_run_in_order_past_a_hung_plugin_and_a_restart_skips_none(session)
     assert seen(quick) == [*labels, "after"]
     [startup] = wait_until(lambda: lines(quick / "startups"))
     assert workspace in startup
+
+    wait_until(lambda: lines(quick / "daemons"))
+    wait_until(lambda: len(lines(session.directory / "plugin-startups")) == 2)
+    session.kill_server()
+    former, latest = wait_until(lambda: len(pids := lines(quick / "daemons")) == 2 and pids)
+    wait_until(lambda: has_ended(int(former)))
+    assert not has_ended(int(latest))
 
 
 def test_a_hook_is_told_about_its_subject_even_after_it_has_closed(shared_session):

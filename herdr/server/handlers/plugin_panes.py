@@ -14,7 +14,7 @@ from herdr.model.lookup import active_pane, find_pane, find_workspace, pane_or_n
 from herdr.model.opening import OpenTab, SplitPane
 from herdr.model.temporary import OpenForPurpose, OpenPopup
 from herdr.plugins.environment import argv_of, context_of, plugin_variables
-from herdr.plugins.manifest import check_platform
+from herdr.plugins.manifest import ITEM_ID, check_platform
 from herdr.plugins.places import create_user_dirs
 from herdr.protocol.methods import plugins as api
 from herdr.protocol.plugin_shapes import Placement, PluginInfo, PluginPane, PluginPaneInfo
@@ -46,7 +46,9 @@ async def _plan(call: Call, params: api.PluginPaneOpen) -> Command:
     if entry is None:
         known = ", ".join(pane.id for pane in plugin.panes) or "none"
         raise Refused(
-            "plugin_pane_not_found",
+            "plugin_pane_not_found"
+            if ITEM_ID.fullmatch(params.entrypoint)
+            else "invalid_plugin_entrypoint",
             f"{plugin.plugin_id} has no pane {params.entrypoint}; it has {known}",
         )
     check_platform(plugin, entry)
