@@ -38,7 +38,7 @@ def _path() -> str:
 def saved() -> list[Machine]:
     try:
         with open(_path(), encoding="utf-8-sig") as file:
-            return msgspec.convert(json.load(file), list[Machine])
+            return msgspec.convert(json.loads(file.read().strip() or "[]"), list[Machine])
     except FileNotFoundError:
         return []
     except (ValueError, RecursionError) as error:

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 
 
 class CannotUpdate(Exception):
@@ -43,6 +44,9 @@ def origin() -> Origin:
     record = json.loads(installed.read_text("direct_url.json") or "{}")
     if "url" not in record or record.get("vcs_info", {}).get("vcs", "git") != "git":
         raise CannotUpdate("this copy has no record of its source; install it from a git URL")
+    url = urlsplit(record["url"])
+    if url.scheme == "file" and not os.path.exists(path := unquote(url.path)):
+        raise CannotUpdate(f"this copy came from {path}, which is gone; install herdr afresh")
     return Origin(
         url=record["url"],
         installer=(installed.read_text("INSTALLER") or "").strip(),

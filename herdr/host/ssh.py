@@ -43,6 +43,7 @@ class Ssh:
             self._options = [
                 *("-F", config, "-S", os.path.join(_socket_directory(), name)),
                 *("-o", "ControlMaster=auto", "-o", f"ControlPersist={_IDLE_CONNECTION_SECONDS}"),
+                *("-o", "RemoteCommand=none"),  # With one set for the host, ssh would refuse ours.
             ]
 
     def argv(self, words: list[str], may_prompt: bool = False) -> list[str]:

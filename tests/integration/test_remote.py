@@ -231,7 +231,7 @@ def test_any_command_runs_on_a_saved_machine(here, new_host):
 def test_the_users_own_ssh_settings_win(home, monkeypatch):
     monkeypatch.setattr("herdr.host.ssh._socket_directory", lambda: str(home))
     (home / ".ssh").mkdir()
-    (home / ".ssh/config").write_text("Host eager\nServerAliveInterval 3\n")
+    (home / ".ssh/config").write_text("Host eager\nServerAliveInterval 3\nRemoteCommand tmux\n")
 
     def settings(target):
         argv = Ssh(target, managed=True).argv(["true"])

@@ -87,6 +87,9 @@ def test_update_hands_a_counting_pane_to_the_new_commit(stopped_session, tmp_pat
         assert counted == list(range(1, len(counted) + 1))
         assert "Already up to date" in run("herdr", "channel", "set", "preview")
         assert run("herdr", "channel", "show") == "preview\n"
+        repository.path.rename(tmp_path / "moved")
+        with pytest.raises(AssertionError, match="repository, which is gone"):
+            run("herdr", "update")
     finally:
         session.cli("server", "stop")
 

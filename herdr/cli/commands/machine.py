@@ -1,6 +1,7 @@
 """Saving machines, so that `--machine` and `--all-machines` can reach them."""
 
 import os
+import shlex
 from typing import Annotated
 
 from herdr.cli import machines
@@ -17,6 +18,7 @@ from herdr.protocol.command_line import command
 Name = Annotated[str, "The machine's id or label"]
 AsJson = Annotated[bool, "Print JSON"]
 _STATUS_SECONDS = 15
+_NONE_SAVED = "No saved SSH machines."
 
 
 @command("machine add", "target", with_machine="refused")
@@ -38,7 +40,8 @@ def add(
     with machines.editing() as saved:
         _name(machine, machine.label, saved)
         saved.append(machine)
-    print(f"Saved SSH machine {machine.id}. Use it with `herdr --machine {machine.label} ...`.")
+    usage = f"herdr --machine {shlex.quote(machine.label)} ..."
+    print(f"Saved SSH machine {machine.id}. Use it with `{usage}`.")
 
 
 @command("machine list", with_machine="refused")
@@ -52,7 +55,7 @@ def list_machines(call: Call, json: AsJson = False) -> None:
     for m in saved:
         print(m.id, m.label, m.target, m.session, "enabled" if m.enabled else "disabled", sep="\t")
     if not saved:
-        print("No saved SSH machines.")
+        print(_NONE_SAVED)
 
 
 @command("machine rename", "machine", with_machine="refused")
@@ -123,6 +126,8 @@ def status(
             print(*row.values(), sep="\t")
     if json:
         print_json(rows)
+    elif not rows:
+        print(_NONE_SAVED)
     return int(any(isinstance(answer, HerdrError) for answer in answers.values()))
 
 
