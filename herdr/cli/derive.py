@@ -64,9 +64,10 @@ def derive(
         _add_arguments(command, _parameters(declared), form, local=True)
     _add_positionals(command, positionals, form)
     _add_flags(command, form)
-    for rule in ("at_most_one", "at_least_one"):
-        if rule in form:
-            command[rule] = form[rule].split()
+    if "at_most_one" in form:
+        command["at_most_one"] = [group.split() for group in form["at_most_one"].split(",")]
+    if "at_least_one" in form:
+        command["at_least_one"] = form["at_least_one"].split()
     if "with_machine" in form:
         command["with_machine"] = form["with_machine"]
     if form.get("hidden"):

@@ -128,9 +128,9 @@ class _Parser:
             if argument.get("required") and values.get(field, []) == []:
                 names = [name for name, flag in command["flags"].items() if flag["field"] == field]
                 raise Usage(f"missing required {names[0] if names else argument['placeholder']}")
-        clashing = [name for name in command.get("at_most_one", ()) if name in self._seen]
-        if len(clashing) > 1:
-            raise Usage(f"{' and '.join(clashing)} are mutually exclusive")
+        for group in command.get("at_most_one", ()):
+            if len(clashing := [name for name in group if name in self._seen]) > 1:
+                raise Usage(f"{' and '.join(clashing)} are mutually exclusive")
         needed = command.get("at_least_one")
         if needed and self._seen.isdisjoint(needed):
             raise Usage(f"missing required {' or '.join(needed)}")

@@ -65,14 +65,22 @@ class Repository(NamedTuple):
 
     async def add(self, path: str, branch: str, base: str) -> None:
         """Check out `branch`, which is made from `base` unless it exists."""
+        if await trio.to_thread.run_sync(_is_occupied, path):
+            raise GitError(f"{path} already exists")  # Git would make the branch first.
         if await self.has_branch(branch):
-            await self.git("worktree", "add", "--quiet", "--", path, branch)
+            what = ["--", path, branch]
         elif base.startswith("-"):
             raise GitError(f"{base!r} is not a valid base")
-        elif await trio.to_thread.run_sync(_is_occupied, path):
-            raise GitError(f"{path} already exists")  # Git would make the branch first.
         else:
-            await self.git("worktree", "add", "--quiet", "-b", branch, "--", path, base)
+            what = ["-b", branch, "--", path, base]
+        try:
+            await self.git("worktree", "add", "--quiet", *what)
+        except GitError as error:
+            if not await trio.Path(path, ".git").exists():
+                raise
+            raise GitError(
+                f"the post-checkout hook failed: {error}; {path} is kept for `worktree open`"
+            ) from error
 
     async def check_complete(self, path: str) -> None:
         """Git locks a new checkout until its files are written, so a killed git leaves the lock."""

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
         literal: str  # positionals that take the next word even if it looks like a flag
         required: str  # fields that the command needs although the method does not
         current: str  # the field that `--current` fills with the calling pane
-        at_most_one: str
+        at_most_one: str  # a comma starts another such group
         at_least_one: str
         # Field to "module:attribute": values for help and completion, which are not enforced.
         suggest: dict[str, str]

@@ -51,15 +51,19 @@ async def attempt_of(call: Call) -> AsyncIterator[Attempt]:
     name = hashlib.sha256(f"{call.request.params.declaration.name} {key}".encode()).hexdigest()
     path = Path(call.runtime.paths.file("worktree-attempts"), name)
     with call.waiting():
-        while (fd := _open_locked(path)) is None:
+        while (fd := _open_locked(path)) is None:  # noqa: ASYNC110 (the holder is a process)
             await trio.sleep(_POLL_SECONDS)
     try:
         yield Attempt(fd)
     finally:
         if trio.current_effective_deadline() > trio.current_time():
-            with contextlib.suppress(OSError):
-                path.unlink()
+            _discard(path)
         os.close(fd)
+
+
+def _discard(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()
 
 
 def _open_locked(path: Path) -> int | None:

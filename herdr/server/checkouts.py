@@ -1,8 +1,9 @@
 """From what a worktree request names to a repository, a checkout and its workspace."""
 
 import contextlib
+import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import trio
 
@@ -96,24 +97,39 @@ def only(matches: list[tuple[Repository, Listed]], what: str) -> tuple[Repositor
 
 
 async def find_by_name(
-    state: Session, name: str, cwd: str | None, trust: bool
+    state: Session, name: str, cwd: str | None, trust: bool, checkouts_root: str
 ) -> tuple[Repository, Listed]:
-    """A linked checkout, by path, directory name or branch, in the repositories that are open."""
+    """A checkout by path, directory name or branch. The repositories that are open come first."""
     path = await resolved(name, "name") if name.startswith(("/", "~")) else None
-    repositories = {}
     if cwd is not None:
         repository, _ = await find_source(state, None, cwd, trust, "worktree_remove_failed")
-        repositories[repository.key] = repository
-    else:
-        homes = [
-            each.worktree.repo_root if each.worktree else state.root_pane(each).cwd
-            for each in state.workspaces.values()
-        ]
-        for directory in dict.fromkeys(filter(None, [path, *homes])):
-            with contextlib.suppress(GitError):
-                repository = await find_repository(directory, trust)
-                repositories.setdefault(repository.key, repository)
-    every = [(r, listed) for r in repositories.values() for listed in r.checkouts]
+        return only(_named([repository], name, path), f"named {name}")
+    homes = [
+        each.worktree.repo_root if each.worktree else state.root_pane(each).cwd
+        for each in state.workspaces.values()
+    ]
+    matches = _named(await _repositories_of([path, *homes], trust), name, path)
+    if not matches and "\0" not in name:
+        pattern = os.path.join(glob.escape(checkouts_root), "*", glob.escape(name))
+        closed = await trio.to_thread.run_sync(glob.glob, pattern)
+        matches = _named(await _repositories_of(closed, trust), name, path)
+    return only(matches, f"named {name}")
+
+
+async def _repositories_of(directories: Iterable[str | None], trust: bool) -> list[Repository]:
+    repositories: dict[str, Repository] = {}
+    for directory in dict.fromkeys(filter(None, directories)):
+        with contextlib.suppress(GitError):
+            repository = await find_repository(directory, trust)
+            repositories.setdefault(repository.key, repository)
+    return list(repositories.values())
+
+
+def _named(
+    repositories: list[Repository], name: str, path: str | None
+) -> list[tuple[Repository, Listed]]:
+    """A main checkout counts only if no linked one fits."""
+    every = [(r, listed) for r in repositories for listed in r.checkouts]
     named = [(r, c) for r, c in every if path == c.path or name == os.path.basename(c.path)]
     matches = named or [(r, c) for r, c in every if name == c.branch]
-    return only([(r, c) for r, c in matches if c.linked] or matches, f"named {name}")
+    return [(r, c) for r, c in matches if c.linked] or matches

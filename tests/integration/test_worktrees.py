@@ -157,6 +157,18 @@ def test_bad_requests_are_refused_and_leave_nothing(shared_session, repo, tmp_pa
     assert group(shared_session, repo) == {}
 
 
+def test_a_checkout_with_no_workspace_can_still_be_removed_by_name(shared_session, repo):
+    hook = repo / ".git/hooks/post-checkout"
+    hook.write_text("#!/bin/sh\necho no lfs >&2; exit 2\n")
+    hook.chmod(0o755)
+    path = shared_session.home.resolve() / ".herdr/worktrees" / repo.name / "hooked"
+    for name, cwd in ("hooked", repo), ("hooked/", path.parent):
+        refused = shared_session.cli("worktree", "create", "hooked", "--repo", repo, status=1)
+        assert f"no lfs; {path} is kept" in refused.stderr
+        assert shared_session.cli_result("worktree", "remove", name, cwd=cwd)["path"] == str(path)
+    shared_session.cli("worktree", "create", "one", "--branch", "two", "--repo", repo, status=2)
+
+
 def test_work_is_never_removed_without_force(shared_session, repo):
     session = shared_session
     git(repo, "config", "status.showUntrackedFiles", "no")

@@ -27,6 +27,6 @@ def remove(call: Call) -> None:
     branch, or its path.
     """
     name = call.params.get("name", "")
-    if name.split(os.sep)[0] in (os.curdir, os.pardir):
+    if name.endswith(os.sep) or name.split(os.sep)[0] in (os.curdir, os.pardir):
         call.params["name"] = absolute(name)
     call.send()

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
         method: NotRequired[str]
         run: NotRequired[str]
         after_dashes: NotRequired[str]
-        at_most_one: NotRequired[list[str]]
+        at_most_one: NotRequired[list[list[str]]]
         at_least_one: NotRequired[list[str]]
         with_machine: NotRequired[Literal["refused", "itself", "reads_stdin"]]
         hidden: NotRequired[bool]

@@ -58,7 +58,7 @@ class WorktreeList(Params[WorktreeListResult], frozen=True):
     "[branch]",
     flags={"--cwd --repo": "cwd", "--branch": "branch"},
     paths="path",
-    at_most_one="--workspace --cwd --repo",
+    at_most_one="BRANCH --branch, --workspace --cwd --repo",
 )
 @method("worktree.create", "change")
 class WorktreeCreate(Params[WorktreeCreateResult], frozen=True):
@@ -80,7 +80,7 @@ class WorktreeCreate(Params[WorktreeCreateResult], frozen=True):
     flags={"--cwd --repo": "cwd", "--path": "path"},
     paths="path",
     at_least_one="PATH --path --branch",
-    at_most_one="PATH --path --branch",
+    at_most_one="PATH --path --branch, --workspace --cwd --repo",
 )
 @method("worktree.open", "change")
 class WorktreeOpen(Params[WorktreeOpenResult], frozen=True):

@@ -46,9 +46,8 @@ async def _turn(
         lock.release()
 
 
-def _checkouts_directory(call: Call, repository: Repository) -> str:
-    root = os.path.expanduser(call.runtime.config.worktrees.directory)
-    return os.path.abspath(os.path.join(root, repository.name))
+def _checkouts_root(call: Call) -> str:
+    return os.path.abspath(os.path.expanduser(call.runtime.config.worktrees.directory))
 
 
 @handles(api.WorktreeList)
@@ -65,7 +64,7 @@ async def list_all(call: Call, params: api.WorktreeList) -> api.WorktreeListResu
             describe_checkout(as_checkout(repository, listed), workspaces.get(listed.path))
             for listed in repository.checkouts
         ],
-        _checkouts_directory(call, repository),
+        os.path.join(_checkouts_root(call), repository.name),
         suggest_branch(Random()),
     )
 
@@ -138,7 +137,7 @@ async def create(call: Call, params: api.WorktreeCreate) -> api.WorktreeCreateRe
         existing = next((each for each in repository.checkouts if each.branch == branch), None)
         if existing is None:
             if not path:
-                wanted = os.path.join(_checkouts_directory(call, repository), slug(branch))
+                wanted = os.path.join(_checkouts_root(call), repository.name, slug(branch))
                 path = await trio.to_thread.run_sync(repository.claim_directory, wanted)
                 undo.callback(_remove_if_empty, path)
             attempt.aim_at(Target(repository.root, path, branch))
@@ -240,7 +239,9 @@ async def _to_remove(
     if earlier := attempt.interrupted:  # Its name may be gone, or fit another checkout by now.
         return await find_repository(earlier.root, trust), earlier.path, params.workspace_id
     if params.name is not None:
-        repository, listed = await checkouts.find_by_name(state, params.name, params.cwd, trust)
+        repository, listed = await checkouts.find_by_name(
+            state, params.name, params.cwd, trust, _checkouts_root(call)
+        )
         if not listed.linked:
             raise Refused("not_linked_worktree", f"{listed.path} is the main checkout")
         return repository, listed.path, (await open_workspaces(state)).get(listed.path)
