@@ -55,7 +55,7 @@ def events(
 ) -> int:
     """Print the session's events as JSON lines.
 
-    With no cursor it prints the whole journal, or with `--follow` only what happens from now on.
+    With no cursor it prints all that the journal keeps, or with `--follow` only what happens from now on.
     With `--all-machines` each line has a `machine`, and one that is down is reported on stderr.
     """
     if all_machines and after:
@@ -64,7 +64,7 @@ def events(
     types = tuple(name if "." in name else name.replace("_", ".", 1) for name in types)
     chosen = sources(call, all_machines)
     places = _read_places(cursor_file) if cursor_file else {}
-    start = None if follow and after is None else Place(after or 0)
+    start = None if after is None else Place(after)
     inbox: queue.Queue[_Step | _Trouble | None] = queue.Queue(_MOST_QUEUED)
     for source in chosen:
         reader = _Reader(source, places.get(source.id, start), types, follow, all_machines, inbox)
@@ -115,6 +115,10 @@ class _Reader:
         return False
 
     def _read(self) -> None:
+        if self._place is None and not self._follow:
+            with self._source.client.events(follow=False) as probe:
+                assert probe.cursor.started is not None
+                self._place = Place(probe.cursor.started["oldest"], probe.cursor.journal_id)
         # While this loop retries for us, the client need not: the outage is reported sooner.
         patience = {"patience": 0} if self._waits_for_ever else {}
         with self._source.client.events(

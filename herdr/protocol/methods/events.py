@@ -24,10 +24,11 @@ class Subscription(Shape, frozen=True):
 
 
 class SubscriptionStarted(Result, frozen=True, tag="subscription_started"):
-    """`seq` is that of the newest event so far."""
+    """`seq` is that of the newest event so far, `oldest` the lowest cursor still served."""
 
     seq: int
     journal_id: str
+    oldest: int
 
 
 class SubscriptionEnded(Result, frozen=True, tag="subscription_ended"):

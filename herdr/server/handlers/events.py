@@ -54,7 +54,7 @@ async def subscribe(call: Call, params: api.EventsSubscribe) -> api.Subscription
         async with trio.open_nursery() as nursery:
             for source in sources if params.follow else []:
                 nursery.start_soon(source)
-            await call.reply(api.SubscriptionStarted(newest, store.journal_id))
+            await call.reply(api.SubscriptionStarted(newest, store.journal_id, store.oldest))
             await _push(call, first_lines)
             while cursor.after < newest:
                 await push_next_batch()
