@@ -17,8 +17,9 @@ from herdr.actors.pane_output import OutputReader
 from herdr.actors.runtime import Runtime
 from herdr.actors.screen import Screen
 from herdr.actors.settling import settle_after_bursts
-from herdr.actors.store import RETRY_SECONDS, now_ms
+from herdr.actors.store import RETRY_SECONDS
 from herdr.host import processes, shells
+from herdr.host.clock import now_ms
 from herdr.model import Command, Refused
 from herdr.model.closing import RecordExit
 from herdr.model.properties import RecordDirectory, RecordRestore

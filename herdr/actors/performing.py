@@ -6,7 +6,8 @@ from herdr.actors.keeper_link import SpawnFailed
 from herdr.actors.pane_files import PaneSecrets
 from herdr.actors.runtime import Runtime
 from herdr.actors.spawning import spawn
-from herdr.actors.store import Commit, now_ms
+from herdr.actors.store import Commit
+from herdr.host.clock import now_ms
 from herdr.model import Command, Refused, Session
 from herdr.model.deciding import NewPane, draft_of
 from herdr.model.temporary import terminal_size

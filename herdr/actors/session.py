@@ -14,9 +14,10 @@ from herdr.actors.performing import perform
 from herdr.actors.runtime import Runtime
 from herdr.actors.saved_screens import SavedScreens
 from herdr.actors.spawning import spawn
-from herdr.actors.store import Commit, now_ms
+from herdr.actors.store import Commit
 from herdr.actors.workspace import WorkspaceActor
 from herdr.events import ids, metadata, panes, tabs, temporary, workspaces
+from herdr.host.clock import now_ms
 from herdr.model import Change, Command, Pane, Refused, Tab, geometry
 from herdr.model.deciding import NewPane
 from herdr.model.lookup import find_pane

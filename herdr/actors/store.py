@@ -3,7 +3,6 @@
 import errno
 import logging
 import math
-import time
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -14,6 +13,7 @@ from herdr import events
 from herdr.actors.cursor import Cursor, Feed, refusing_unreadable
 from herdr.actors.flag import Flag
 from herdr.actors.past import SESSION_MODEL
+from herdr.host.clock import now_ms
 from herdr.journal import format
 from herdr.journal.disk import NO_SPACE, Disk
 from herdr.journal.errors import Expired, JournalError, Unknown
@@ -26,10 +26,6 @@ from herdr.model.deciding import draft_of
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1.0
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 class _Group:

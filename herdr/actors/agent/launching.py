@@ -12,10 +12,10 @@ import trio
 from msgspec.structs import replace
 
 from herdr.actors.flag import Flag
-from herdr.actors.store import now_ms
 from herdr.agents.identify import Identity
 from herdr.agents.resume import repeatable_options, resume_argv
 from herdr.host import processes, shells
+from herdr.host.clock import now_ms
 from herdr.host.shell import quote_words
 from herdr.model import Change, Command, Refused
 from herdr.model.agent_state import Agent

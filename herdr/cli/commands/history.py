@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import sys
-import time
 
 from herdr.cli.errors import Usage
 from herdr.client import NotRunning
+from herdr.host.clock import now_ms
 from herdr.protocol.command_line import command
 
 TYPE_CHECKING = False
@@ -15,10 +15,6 @@ if TYPE_CHECKING:
 
     from herdr.cli.call import Call
     from herdr.client.jsonlines import Json
-
-
-def _now() -> int:
-    return time.time_ns() // 1_000_000
 
 
 @command("api snapshot", method="session.snapshot")
@@ -37,7 +33,7 @@ def snapshot(call: Call) -> None:
         from herdr.views.history.moments import snapshot_at
 
         at = call.params["at"]
-        call.print_result(project(call, lambda past, seq: snapshot_at(past, seq, at, _now())))
+        call.print_result(project(call, lambda past, seq: snapshot_at(past, seq, at, now_ms())))
 
 
 @command("timeline", method="session.timeline", defaults={"since": "24h"}, output="text")
@@ -50,7 +46,9 @@ def timeline(call: Call, json: Annotated[bool, "Print the reply, with every span
         from herdr.views.history.timeline import timeline
 
         since = call.params["since"]
-        result = project(call, lambda past, seq: timeline(past, seq, since, _now(), running=False))
+        result = project(
+            call, lambda past, seq: timeline(past, seq, since, now_ms(), running=False)
+        )
     if json:
         call.print_result(result)
     else:
@@ -81,7 +79,7 @@ def reopen(
     else:
         from herdr.cli.history_text import closed_text
 
-        print(closed_text(result, _now()))
+        print(closed_text(result, now_ms()))
 
 
 def _closed(call: Call, limit: int) -> Json:
@@ -92,5 +90,5 @@ def _closed(call: Call, limit: int) -> Json:
         from herdr.views.history.closed import closed_list
 
         return project(
-            call, lambda past, seq: closed_list(past, seq, past.state_at(seq)[1], _now(), limit)
+            call, lambda past, seq: closed_list(past, seq, past.state_at(seq)[1], now_ms(), limit)
         )

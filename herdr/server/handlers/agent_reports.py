@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from herdr.actors.store import now_ms
 from herdr.events.agents import Conversation
+from herdr.host.clock import now_ms
 from herdr.model import Change, Refused
 from herdr.model.deciding import Draft
 from herdr.model.hooks import (

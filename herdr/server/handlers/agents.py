@@ -4,12 +4,12 @@ import trio
 
 from herdr.actors.agent.actor import AgentActor
 from herdr.actors.agent.sight import screen_of
-from herdr.actors.store import now_ms
 from herdr.agents import remote
 from herdr.agents.explain import explain
 from herdr.agents.resume import repeatable_options
 from herdr.events.agent_views import AgentView
 from herdr.events.agents import AgentLaunched
+from herdr.host.clock import now_ms
 from herdr.host.paths import agent_downloads_dir
 from herdr.model import Change, Pane, Refused, Session, decide
 from herdr.model.agent_view import ClearAgentView, SetAgentView

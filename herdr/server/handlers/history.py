@@ -7,10 +7,10 @@ from typing import TypeVar
 import trio
 
 from herdr.actors.cursor import refusing_unreadable
-from herdr.actors.store import now_ms
 from herdr.events.reopening import PaneReopened
 from herdr.events.tabs import TabOpened
 from herdr.events.workspaces import WorkspaceOpened
+from herdr.host.clock import now_ms
 from herdr.journal.replay import Replay
 from herdr.model import Pane, Refused, Session
 from herdr.model.deciding import NewPane

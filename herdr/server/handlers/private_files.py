@@ -5,7 +5,7 @@ from pathlib import Path
 
 import trio
 
-from herdr.actors.store import now_ms
+from herdr.host.clock import now_ms
 from herdr.journal.replay import Replay
 from herdr.model import Session
 from herdr.server.server import Server, service

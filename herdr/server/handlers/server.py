@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from herdr import PROTOCOL, reported_version
-from herdr.actors.store import now_ms
+from herdr.host.clock import now_ms
 from herdr.protocol.methods import server as api
 from herdr.protocol.registry import Ok
 from herdr.server.call import Call, handles

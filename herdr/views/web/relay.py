@@ -1,7 +1,6 @@
 """Carries one WebSocket's requests to the session's socket, each on a connection of its own."""
 
 import contextlib
-import time
 from collections.abc import Callable
 from socket import gethostname
 from typing import Any
@@ -13,6 +12,7 @@ from trio_websocket import WebSocketConnection
 from herdr.client import HerdrError, jsonlines
 from herdr.client.conversation import Cursor
 from herdr.client.trio import AsyncEvents, Connection, open_socket
+from herdr.host.clock import now_ms
 from herdr.host.paths import SessionPaths
 from herdr.model import Refused
 from herdr.protocol import wire
@@ -74,7 +74,7 @@ class Relay:
     async def _begin(self, request: wire.Request, nursery: trio.Nursery) -> None:
         match request.params:
             case WebInfo():
-                now = time.time_ns() // 1_000_000
+                now = now_ms()
                 info = WebInfoResult(self._read_only, gethostname(), self._paths.name, now)
                 await self._send(wire.success_line(request.id, info))
             case WebCancel(id=target):
