@@ -109,7 +109,10 @@ def gallery(glass: Glass, directory: Path) -> None:
     for keys in ("g", "s", "?", "T", "D", "G", "t", "ftest", "u", "[?e\rv0", "w", "r"):
         shots.append(shoot(glass.prefix(keys)))
         glass.type(ESC * 2)
-    shots.append(shoot(glass.click((40, 8), RIGHT_BUTTON)))
+    shots.append(shoot(glass.click("shop", RIGHT_BUTTON).click("Open worktree").sees("↵ open")))
+    glass.type(ESC).lacks("↵ open").click("fix-login", RIGHT_BUTTON).click("Delete worktree")
+    shots.append(shoot(glass))
+    shots.append(shoot(glass.type(ESC).click((40, 8), RIGHT_BUTTON)))
     shots.append(shoot(glass.type(ESC).prefix("b").prefix("")))
     session.configure(f"{CONFIG}pane_gaps = false\n[theme]\nname = 'latte'").call(
         "server.reload_config"

@@ -87,15 +87,6 @@ class KeyCommand(Section, frozen=True):
             place.warn(f'{place}: width and height apply only with type = "popup"')
         return self
 
-    def popup_size(self, cols: int, rows: int) -> tuple[int, int]:
-        """The popup's size, border included, in an area of this size."""
-
-        def extent(wanted: int | str, whole: int, least: int) -> int:
-            cells = wanted if isinstance(wanted, int) else whole * int(wanted[:-1]) // 100
-            return min(max(cells, least), whole)
-
-        return extent(self.width, cols, 6), extent(self.height, rows, 4)
-
 
 class IndexedKeys(Section, frozen=True):
     """The older way to bind 1 to 9: only the modifiers, such as "ctrl+alt"."""

@@ -31,7 +31,8 @@ class Hello(Message, frozen=True):
     """`client` is a short random name. Only a `ui` sizes tabs and moves the focus.
 
     With a cursor that the server still has, `Welcome` carries no state and the changes since
-    follow. `cwd` is where the first workspace opens if there is none.
+    follow. `cwd` is where the first workspace opens if there is none. `background` is for
+    a UI that comes back after a break, and was not the foreground before it.
     """
 
     version: int
@@ -40,14 +41,16 @@ class Hello(Message, frozen=True):
     after: int | None = None
     journal_id: str | None = None
     cwd: str | None = None
+    background: bool = False
 
 
 class Show(Message, frozen=True):
-    """What a UI has in front of its user. A first or new stage also makes it the foreground."""
+    """What a UI has in front of its user. A first or new `window` size makes it the foreground."""
 
     tab: str
     pane: str
     stage: Stage
+    window: tuple[int, int]
 
 
 class Active(Message, frozen=True):

@@ -20,6 +20,8 @@ from herdr.terminal.notices import Host
 
 # Bells and toasts that a client which has stopped reading may have waiting.
 MAX_FLASHES = 32
+# After a restart, the foreground client has this long to come back before another stands in.
+RETURN_SECONDS = 5
 
 
 class Viewer:
@@ -56,6 +58,7 @@ class Audience:
 
     def __init__(self, runtime: Runtime, session: SessionActor) -> None:
         self.viewers: list[Viewer] = []
+        self.foreground: Viewer | None = None
         self.notified_at: float | None = None
         self._runtime = runtime
         self._session = session
@@ -63,10 +66,6 @@ class Audience:
         self._focused_terminal: str | None = None
         runtime.bulletin.flash_readers.add(self._flash)
         runtime.store.listen(self._on_change)
-
-    @property
-    def foreground(self) -> Viewer | None:
-        return self._by_activity[-1] if self._by_activity else None
 
     def join(self, viewer: Viewer) -> None:
         self.viewers.append(viewer)
@@ -77,11 +76,10 @@ class Audience:
         self.viewers.remove(viewer)
         self._runtime.bulletin.readers.remove(viewer.tell)
         self._disown(viewer)
-        was_foreground = viewer is self.foreground
         if viewer in self._by_activity:
             self._by_activity.remove(viewer)
-        if was_foreground:
-            self._follow(self.foreground)
+        if viewer is self.foreground:
+            self._follow(self._by_activity[-1] if self._by_activity else None)
         viewer.left.set()
 
     async def dismiss(self, goodbye: stream.Goodbye) -> None:
@@ -94,8 +92,18 @@ class Audience:
         before, viewer.shown = viewer.shown, shown
         if viewer is self.foreground:
             self._stage(viewer)
-        elif before is None or before.stage != shown.stage:
+        elif before is None and viewer.hello.background:
+            self._by_activity.insert(0, viewer)
+            self._runtime.nursery.start_soon(self._fill_vacancy)
+        elif before is None or before.window != shown.window:
             self.activate(viewer)
+        elif before.stage != shown.stage and shown.tab != self._runtime.store.newest.focused_tab:
+            self._fit_tab(viewer, shown)
+
+    async def _fill_vacancy(self) -> None:
+        await trio.sleep(RETURN_SECONDS)
+        if self.foreground is None and self._by_activity:
+            self._follow(self._by_activity[-1])
 
     def activate(self, viewer: Viewer) -> None:
         previous = self.foreground
@@ -112,7 +120,9 @@ class Audience:
         gained = False
         for report in reports.reports:
             if isinstance(report, Focus):
-                viewer.host_focused = gained = report.gained
+                # Every message repeats the earlier reports.
+                gained = report.gained and not viewer.host_focused
+                viewer.host_focused = report.gained
             else:
                 viewer.host = _with_report(viewer.host, report)
         if viewer is not self.foreground:
@@ -147,6 +157,7 @@ class Audience:
 
     def _follow(self, viewer: Viewer | None) -> None:
         """Make the session's focus, sizes and colours the foreground client's."""
+        self.foreground = viewer
         if viewer is None or viewer.shown is None:
             self._runtime.client_stage, self._runtime.host_focused = None, True
             self._report_focus()
@@ -160,8 +171,10 @@ class Audience:
     def _stage(self, viewer: Viewer) -> None:
         assert viewer.shown is not None
         self._runtime.client_stage = viewer.shown.stage
-        command = StageTab(viewer.shown.tab, viewer.shown.stage)
-        self._runtime.observe(command, f"view@{viewer.hello.client}")
+        self._fit_tab(viewer, viewer.shown)
+
+    def _fit_tab(self, viewer: Viewer, shown: stream.Show) -> None:
+        self._runtime.observe(StageTab(shown.tab, shown.stage), f"view@{viewer.hello.client}")
 
     def _adopt_host(self, viewer: Viewer) -> None:
         self._runtime.host_focused = viewer.host_focused

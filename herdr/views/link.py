@@ -1,8 +1,8 @@
 """A client's end of the view stream. It keeps a copy of the state, and outlives any one server."""
 
-import math
 import os
 import socket
+from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal, NamedTuple
 
@@ -24,6 +24,8 @@ _RETRY_SECONDS = (0, 0.05, 0.2, 0.5, 1, 2, 5)
 # Keys typed during a restart arrive after it. After a longer gap the user no longer means them.
 _INPUT_KEEPS_SECONDS = 5
 _SILENCE_SECONDS = 2
+# A write this small happens whole or not at all, so one that fails is safe to repeat.
+_BATCH_BYTES = 4096
 _FLUSH_SECONDS = 0.5
 _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, OSError)
 
@@ -41,6 +43,11 @@ class _Pending(NamedTuple):
     message: stream.Request
     on_answer: Callable[[Any], object]
     sent: bool
+
+
+class _Outgoing(NamedTuple):
+    data: bytes
+    typed_at: float | None = None
 
 
 def local(paths: SessionPaths) -> Connect:
@@ -77,15 +84,18 @@ class Link:
         self._on_silence = on_silence
         self._spoke = trio.Event()
         self._unanswered = False
-        self._unsent_input: list[tuple[float, stream.Input]] = []
-        self._outbox, self._outgoing = trio.open_memory_channel[bytes](math.inf)
+        self._unsent: list[_Outgoing] = []
+        self._outbox: deque[_Outgoing] = deque()
+        self._posted = trio.Event()
 
     def send(self, message: stream.Message) -> None:
-        """At most once. Without a connection, only `Input` waits for the next one."""
+        """At most once. If it cannot be written, only `Input` waits for the next connection."""
+        typed_at = trio.current_time() if isinstance(message, stream.Input) else None
         if self.connected:
-            self._outbox.send_nowait(stream.pack(message))
-        elif isinstance(message, stream.Input):
-            self._unsent_input.append((trio.current_time(), message))
+            self._outbox.append(_Outgoing(stream.pack(message), typed_at))
+            self._posted.set()
+        elif typed_at is not None:
+            self._unsent.append(_Outgoing(stream.pack(message), typed_at))
 
     def declare(self, message: stream.Message) -> None:
         """Say what holds until another message of this type does, to every later server too."""
@@ -147,8 +157,8 @@ class Link:
         on_message: Callable[[stream.ServerMessage], object],
         on_lull: Callable[[], object],
     ) -> None:
-        self._outbox, self._outgoing = trio.open_memory_channel[bytes](math.inf)
-        self._outbox.send_nowait(stream.pack(self._hello))
+        self._unsent[:0] = self._outbox
+        self._outbox = deque([_Outgoing(stream.pack(self._hello))])
         unpacker = stream.Unpacker[stream.ServerMessage](stream.ServerMessage)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._write, connection)
@@ -163,15 +173,30 @@ class Link:
             nursery.cancel_scope.cancel()
 
     async def _write(self, connection: trio.abc.Stream) -> None:
-        async for data in self._outgoing:
-            while self._outgoing.statistics().current_buffer_used and len(data) < 1 << 16:
-                data += self._outgoing.receive_nowait()
+        """A message leaves the outbox only once it is written."""
+        while True:
+            while not self._outbox:
+                self._posted = trio.Event()
+                await self._posted.wait()
+            batch = self._next_batch()
             self._unanswered = True
             self._spoke.set()
             try:
-                await connection.send_all(data)
+                await connection.send_all(b"".join(batch))
             except _BROKEN:
                 return
+            for _ in batch:
+                self._outbox.popleft()
+
+    def _next_batch(self) -> list[bytes]:
+        batch: list[bytes] = []
+        size = 0
+        for data, _ in self._outbox:
+            size += len(data)
+            if batch and size > _BATCH_BYTES:
+                break
+            batch.append(data)
+        return batch
 
     async def _report_silence(self, on_silence: OnSilence) -> None:
         while True:
@@ -191,6 +216,8 @@ class Link:
                 self._answer(msgspec.json.decode(message.line))
             case stream.Welcome():
                 self._resume(message)
+            case stream.Foreground(yours):
+                self._hello = msgspec.structs.replace(self._hello, background=not yours)
             case stream.Goodbye():
                 raise Disconnected(message.message, message.reason)
 
@@ -210,10 +237,10 @@ class Link:
             else:
                 self._pending[name] = pending._replace(sent=True)
                 self.send(pending.message)
-        for typed_at, typed in self._unsent_input:
-            if trio.current_time() - typed_at < _INPUT_KEEPS_SECONDS:
-                self.send(typed)
-        self._unsent_input.clear()
+        oldest = trio.current_time() - _INPUT_KEEPS_SECONDS
+        self._outbox += [each for each in self._unsent if (each.typed_at or oldest) > oldest]
+        self._unsent.clear()
+        self._posted.set()
 
     def _answer(self, reply: dict[str, Any]) -> None:
         if pending := self._pending.pop(reply["id"], None):

@@ -53,7 +53,7 @@ def test_a_full_file(load):
     assert [token.styled(value).fg for value in ("80", "81.5", "many")] == ["#abc", "red", "#abc"]
     assert token.styled("IDLE") is None
     [popup] = loaded.config.keys.command
-    assert (popup.popup_size(100, 50), popup.popup_size(5, 20)) == ((80, 30), (5, 20))
+    assert (popup.width, popup.height) == ("80%", 30)
     title = render_title(ui.window_title, {"workspace": "{tab}\x07", "terminal_title": "x" * 300})
     assert (title[:9], len(title)) == ("{tab} – x", 200)
 

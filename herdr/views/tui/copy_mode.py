@@ -130,6 +130,9 @@ class CopyMode(Mode):
             yield self._current
         yield Mark(self.cursor, self.cursor, _CURSOR)
 
+    def cursor_row(self, terminal: str) -> int | None:
+        return self.cursor.row - self._screen.top_row if terminal == self._terminal else None
+
     def hints(self) -> Spans:
         if self._typing is not None:
             text, at = self._typing.edit_text + " ", self._typing.edit_pos

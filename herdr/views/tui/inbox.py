@@ -1,5 +1,6 @@
 """What each message from the server does to the interface."""
 
+from collections.abc import Callable
 from functools import partial
 
 from herdr.config.status import StatusEntry
@@ -21,6 +22,7 @@ class Inbox:
         self._renderer = renderer
         self._announcer = Announcer(ui)
         self._state = ui.state
+        self._release_input: Callable[[], None] = lambda: None
 
     def take(self, message: stream.ServerMessage) -> None:
         ui, live = self._ui, self._ui.live
@@ -58,7 +60,10 @@ class Inbox:
                 ui.tty.write("\a")
             case stream.Copy():
                 ui.copy(message.text)
+            case stream.Refusal(code="pane_not_found"):
+                pass  # input overtaken by the pane's end, such as the release of ctrl+d
             case stream.Refusal():
+                self._release_input()
                 ui.announce(Toast("error", message.code.replace("_", " "), message.message))
 
     def lull(self) -> None:
@@ -84,6 +89,11 @@ class Inbox:
         ui = self._ui
         before, self._state = self._state, ui.state
         ui.view.keep_up(before, ui.state, change)
+        if ui.view.here:
+            self._release_input()
+        elif before.workspaces:
+            # The server opens another workspace, and what is typed meanwhile is for that one.
+            self._release_input = ui.hold_input()
         ui.live.prune(ui.state)
         if ui.selection and ui.selection.pane not in ui.state.panes:
             ui.selection = None

@@ -75,7 +75,7 @@ class Renderer:
         ui = self._ui
         tab = ui.shown_tab = desk.shown_tab(ui)
         if tab:
-            ui.link.declare(stream.Show(tab.id, tab.focused, tab.stage))
+            ui.link.declare(stream.Show(tab.id, tab.focused, tab.stage, ui.size))
             panes = [tab.focused] if tab.zoomed else tab.panes
             terminals = [ui.state.panes[pane].terminal for pane in panes]
             popup = [ui.state.popup.terminal] if ui.state.popup else []

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from herdr.views.tui.dialogs.base import Dialog
 
 # Keys wait this long for an earlier key's effect, so that typing after a split goes to the split.
-_HOLD_SECONDS = 2
+# It outlasts a busy machine and the replacement of a hung server.
+_HOLD_SECONDS = 8
 _COPY_NOTICE_SECONDS = 2
 _TOAST_SECONDS = {"blocked": 8, "error": 8, "done": 5, "info": 3}
 
@@ -73,6 +74,10 @@ class Mode:
 
     def marks(self, terminal: str) -> Iterable[Mark]:
         return ()
+
+    def cursor_row(self, terminal: str) -> int | None:
+        """Where in that terminal's view the mode has a cursor of its own."""
+        return None
 
 
 class Gesture:
@@ -174,7 +179,7 @@ class Ui:
         self.refresh(Stale.FLOATS)
 
     def quit(self) -> None:
-        self._awaited.add(trio.Event())  # what is typed from now on is not for us
+        self.hold_input()  # what is typed from now on is not for us
         self.spawn(self._leave)
 
     async def _leave(self) -> None:
@@ -208,17 +213,26 @@ class Ui:
         """Call a method. A refusal becomes a toast, unless `otherwise` takes it."""
 
         def on_answer(answer: Any) -> None:
-            answered.set()
-            self._awaited.discard(answered)
+            if release:
+                release()
             if isinstance(answer, Refused):
                 (otherwise or self.complain)(answer)
             elif then:
                 then(answer)
 
-        answered = trio.Event()
-        if hold_input:
-            self._awaited.add(answered)
+        release = self.hold_input() if hold_input else None
         self.link.request(params, on_answer)
+
+    def hold_input(self) -> Callable[[], None]:
+        """Later input waits until the function that this returns is called."""
+
+        def release() -> None:
+            released.set()
+            self._awaited.discard(released)
+
+        released = trio.Event()
+        self._awaited.add(released)
+        return release
 
     async def settled(self) -> None:
         """Wait until earlier input has had its effect. No checkpoint if it has."""

@@ -102,6 +102,32 @@ def test_each_client_has_its_own_tab_and_the_last_to_type_sizes_a_shared_one(att
     is_in(small, third)
 
 
+def test_neither_a_restart_nor_the_sidebar_brings_a_client_to_the_foreground(attach):
+    behind = attach(size=(80, 20)).sees("$").type("\x1b[I")
+    behind.prefix("cown\r").type("echo re''ady\r").sees("ready")
+    front = attach().sees("ready").prefix("1")
+    is_in(front, "w1:p1")
+    session = front.session
+    start = session.snapshot()["seq"]
+
+    front.drag((25, 3), (30, 3))
+    wait_until(
+        lambda: session.call("pane.layout", pane_id="w1:p2")["layout"]["area"]["width"] == 80 - 31
+    )
+    # The client behind is the first to find the new server.
+    front_client = client_of(front)
+    front_client.suspend()
+    session.kill_server()
+    session.run("w1:p2", "echo ba''ck")
+    behind.sees("back")
+    front_client.resume()
+    is_in(front, "w1:p1")
+    assert "pane_focused" not in session.cli("events", "--after", str(start)).stdout
+
+    front.prefix("q")
+    wait_until(lambda: session.snapshot()["focused_pane_id"] == "w1:p2")
+
+
 def test_direct_attach_shows_one_pane_and_has_one_owner(attach):
     ui = attach("[keys]\nprefix = 'ctrl+a'").sees("$").type("seq 100\r").sees("100")
     terminal = ui.session.pane("w1:p1")["terminal_id"]

@@ -45,6 +45,8 @@ def test_tabs_and_workspaces_are_made_named_switched_and_closed(ui):
     ui.prefix("D\r").lacks("api")
     ui.prefix("b").lacks("spaces").sees("1 ·│", "»").prefix("b").sees("spaces")
     ui.prefix("R").sees("config reloaded")
+    # What follows the end of the last workspace is for the one that replaces it.
+    ui.prefix("D\recho fresh=$HERDR_PANE_ID\r").sees("fresh=w3:p1")
     ui.prefix("q").sees("exit 0")
 
 
@@ -99,12 +101,19 @@ def test_a_program_gets_keys_and_pastes_as_it_asked_for_them(ui):
     ui.prefix("v").type("printf '\\033[>3u'; ")
     show_input(ui)
     ui.type("\x1b[98;5u\x1b[98;5:3u\x1b[27u\x1b[27;1:3u\x1b[13;2u").sees("│^[[13;2u")
+    # Nor is a release an error when its press ended the pane.
+    ui.type("\x1b[100;5u").sees("^[[100;5u").session.call("pane.close", pane_id="w1:p2")
+    ui.lacks("┌").type("\x1b[100;5:3uafter").sees("after")
+    assert "not found" not in ui.text()
 
 
 def test_copy_mode_moves_searches_and_copies(ui):
     ui.type("clear; seq -f 'line %g of a.b' 200\r").sees("line 200 of")
     ui.type(PAGE_UP).sees("line 150 of").lacks("line 200 of").type(PAGE_DOWN).sees("line 200 of")
 
+    # The mode bar takes the last row, but not the cursor's.
+    ui.type("unsent").prefix("[").matches(r"unsent.*\n.* COPY ")
+    ui.type("q\x15").lacks("unsent")
     ui.prefix("[").sees("COPY", "PageUp").type("gwvey").lacks("COPY").copied("1 of")
     ui.sees("line 200 of", "copied to clipboard")
     ui.prefix("[k$Bv$y").copied("a.b")

@@ -80,7 +80,7 @@ class PaneBox(urwid.Widget):
 
     def render(self, size: Any, focus: bool = False) -> urwid.Canvas:
         rect, inside, text = self.frame.rect, self.frame.inside, self.text_rect
-        marks, bar = self._marks(), self.thumb
+        marks, bar, lift = self._marks(), self.thumb, self._lift()
         self._rendered_with = (text, bar, bool(marks))
         before = range(rect.x, inside.x)
         after = range(inside.x + inside.width, rect.x + rect.width)
@@ -90,7 +90,7 @@ class PaneBox(urwid.Widget):
                 rows.append(self._edge(y))
                 continue
             line = [self._borders.get((x, y), _BLANK) for x in before]
-            line += self._text(row, text.width, marks)
+            line += self._text(row + lift, text.width, marks)
             if text.width < inside.width:
                 line.append(self._scrollbar(row, bar))
             rows.append(line + [self._borders.get((x, y), _BLANK) for x in after])
@@ -101,6 +101,11 @@ class PaneBox(urwid.Widget):
     ) -> bool:
         self._on_mouse(self)
         return True
+
+    def _lift(self) -> int:
+        """The text moves up a row while the mode bar would cover the mode's cursor."""
+        row = self.ui.mode.cursor_row(self.terminal) if self.ui.mode else None
+        return int(row == self.ui.size[1] - 1 - self.frame.inside.y)
 
     def _text(self, row: int, cols: int, marks: list[Mark]) -> Spans:
         line: Spans = self.screen.lines.get(row, ())
