@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test check generate bench chaos fuzz test-agents test-install
 

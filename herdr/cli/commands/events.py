@@ -55,7 +55,7 @@ def events(
 ) -> int:
     """Print the session's events as JSON lines.
 
-    With no cursor it prints all that the journal keeps, or with `--follow` only what happens from now on.
+    With no cursor it prints every event that is kept, or with `--follow` only those from now on.
     With `--all-machines` each line has a `machine`, and one that is down is reported on stderr.
     """
     if all_machines and after:
