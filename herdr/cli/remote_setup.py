@@ -78,9 +78,10 @@ def _find(ssh: Ssh, session: str) -> Json | None:
 def _install(ssh: Ssh, session: str) -> Json:
     problem = f"{ssh.target} has no herdr that works with this one."
     chosen = os.environ.get("HERDR_REMOTE_BINARY")
-    name, content = _read_chosen(chosen) if chosen else _own_wheel()
+    given = _read_chosen(chosen) if chosen else None
     if not confirm(f"{problem} Install {chosen or 'this version'} there, under ~/.local?"):
         raise Failure(f"{problem} Install it there, or run this from a terminal to be offered it.")
+    name, content = given or _own_wheel()
     print(f"Installing {name} on {ssh.target}.", flush=True)
     install = _INSTALL_WHEEL if name.endswith(".whl") else _INSTALL_PROGRAM
     argv = ssh.argv(["sh", "-c", f"set -e; {install}; {_LINK}", "sh", name], may_prompt=True)
