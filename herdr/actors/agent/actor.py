@@ -76,7 +76,7 @@ class AgentActor(Actor):
     async def live(self) -> None:
         self.sight = self._watched = None
         with (
-            listening(self.pane.screen.watchers, self.stir),
+            listening(self.pane.screen.watchers, self._on_output),
             listening(self.pane.notice_listeners, self._on_notice),
         ):
             await self.pane.screen_ready.wait()
@@ -100,6 +100,16 @@ class AgentActor(Actor):
         if not self._stirred.raised:
             self.foreground.note_activity(trio.current_time())
             self._stirred.set()
+
+    def _on_output(self) -> None:
+        """More of the same from a job that is no agent can wait for the look that is due."""
+        front, now = self.foreground, trio.current_time()
+        unhurried = self._pause() == PAUSE_WITHOUT and not self._looked
+        if front.rest and unhurried and self._next_look < math.inf:
+            front.note_activity(now)
+            if front.rest and not front.needs_probe(now):
+                return
+        self.stir()
 
     def note_report(self) -> None:
         """A hook's report has been taken."""

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 LOOKS_AT_SHELL = (0.1, 0.6)
 LOOKS_AT_JOB = (0.1, 0.6, 1.5, 4.0)
 LONGEST_GAP_DURING_OUTPUT = 1.0
+# A job that keeps printing and stays the same is probed ever less often: after this share of the
+# time for which it has done so.
+BACK_OFF, LONGEST_BACK_OFF = 0.25, 2.0
 SHELLS = shells.POSIX_SHELLS | shells.LINE_EDITORS | {"csh", "powershell", "cmd"}
 
 
@@ -29,6 +32,9 @@ class Foreground:
         self._terminal_group: int | None = None
         self._probed_at = -math.inf
         self._active_at = -math.inf
+        self._steady_since = math.inf
+        self.rest = 0.0
+        """The least time from one probe to the next, unless the foreground group changes."""
 
     @property
     def due(self) -> float:
@@ -36,7 +42,8 @@ class Foreground:
             return math.inf
         delays = LOOKS_AT_SHELL if self.shell and len(self.members) == 1 else LOOKS_AT_JOB
         later = (self._active_at + delay for delay in delays)
-        return next((time for time in later if time > self._probed_at), math.inf)
+        due = next((time for time in later if time > self._probed_at), math.inf)
+        return max(due, self._probed_at + self.rest)
 
     @property
     def shell(self) -> str | None:
@@ -62,22 +69,27 @@ class Foreground:
         )
 
     def note_activity(self, now: float) -> None:
+        if now - self._active_at > LONGEST_GAP_DURING_OUTPUT:
+            self._steady_since, self.rest = now, 0.0
         self._active_at = now
 
     def needs_probe(self, now: float) -> bool:
         return (
             now >= self.due
-            or self._active_at - self._probed_at > LONGEST_GAP_DURING_OUTPUT
+            or self._active_at - self._probed_at > max(LONGEST_GAP_DURING_OUTPUT, self.rest)
             or self._pane.foreground_group() != self._terminal_group
         )
 
     def probe(self, now: float) -> None:
-        self._probed_at = now
+        self._probed_at, before = now, self.members
         self._terminal_group = self._pane.foreground_group()
         self.group = self._terminal_group or self._guess_group()
         shell_pid = self._pane.held.pid
         self.members = processes.group_members(self.group, shell_pid) if self.group else []
         self.identity = identify(self._runtime.kinds, self.members, processes.environ_of)
+        if self.members != before or self.shell or self.identity:
+            self._steady_since = now
+        self.rest = min(max(0, self._active_at - self._steady_since) * BACK_OFF, LONGEST_BACK_OFF)
 
     def _guess_group(self) -> int | None:
         """Some sandboxes' kernels name no foreground group: take the shell's newest job."""
