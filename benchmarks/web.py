@@ -31,8 +31,10 @@ WATCH_STATUS = """([id, status]) => { window.shown = new Promise((resolve) => {
     });
     observer.observe(row, { attributes: true });
 }); }"""
-NEWEST_LINES_AGE = """() => Date.now() - Math.max(
-    ...[...document.getElementById("screen").textContent.matchAll(/at (\\d{13})/g)].map((m) => m[1]))"""
+NEWEST_LINES_AGE = """() => {
+    const stamps = document.getElementById("screen").textContent.match(/\\d{13}/g);
+    return Date.now() - Math.max(...stamps);
+}"""
 
 
 @benchmark
