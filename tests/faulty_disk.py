@@ -110,6 +110,9 @@ class FaultyDisk(Disk):
         self.descriptors[number] = self._file(name)
         return number
 
+    def holds(self, name, file):
+        return self.files.get(name) is self.descriptors[file]
+
     def close(self, file):
         del self.descriptors[file]
 

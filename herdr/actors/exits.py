@@ -7,6 +7,7 @@ the pane, and the next start restores it.
 
 import math
 import re
+from signal import SIGHUP, SIGKILL, SIGTERM
 
 import trio
 
@@ -25,6 +26,7 @@ _ASKS_TO_EXIT = re.compile(
     rb"(?:(?:exit|logout)(?: +\d+)? *(?:\x1b\[201~)?[\r\n]+|\x04|\x1b\[100;5u)\Z"
 )
 _REMEMBERED_BYTES = 32
+_SHUTDOWN_SIGNALS = (SIGHUP, SIGTERM, SIGKILL)
 
 
 class RecentInput:
@@ -48,7 +50,8 @@ class RecentInput:
             return False
         if _ASKS_TO_EXIT.search(self._tail):
             return age < _EXIT_COMMAND_SECONDS
-        return exit.code == 0 and age < _QUIT_KEY_SECONDS
+        ran_a_command = self._tail.endswith((b"\r", b"\n"))
+        return exit.code == 0 and age < _QUIT_KEY_SECONDS and not ran_a_command
 
     def failed_to_start(self, exit: Exit) -> bool:
         """Whether the process gave up by itself before anyone had used it."""
@@ -64,6 +67,8 @@ class ShutdownWatch:
 
     async def wait_out(self, exit: Exit) -> None:
         """Wait for as long as this unexplained exit may turn out to be part of a shutdown."""
+        if exit.signal not in (None, *_SHUTDOWN_SIGNALS):
+            return
         if exit.code == 0:
             await trio.sleep(CLEAN_EXIT_GRACE)
             return

@@ -1,11 +1,13 @@
 """The session's state and its journal: decide, append, commit in groups, tell the listeners."""
 
+import contextlib
 import errno
 import logging
 import math
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
+from typing import TypeVarTuple
 
 import trio
 
@@ -26,6 +28,8 @@ from herdr.model.deciding import draft_of
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1.0
+
+Args = TypeVarTuple("Args")
 
 
 class _Group:
@@ -65,6 +69,7 @@ class Store:
         self.newest = self.committed = recovered.state
         self.journal_id = recovered.writer.journal_id
         self.past = recovered.replay
+        self.is_new = recovered.is_new
         self.trouble: str | None = None
         self._disk = disk
         self._limits = limits
@@ -97,6 +102,8 @@ class Store:
 
     def close(self) -> None:
         """Call once `run` has ended. Skipping it loses nothing."""
+        with contextlib.suppress(OSError):  # The writer logs that it could not close.
+            self._replace_lost_files()
         self._writer.close()
         self._disk.unlock()
 
@@ -200,9 +207,7 @@ class Store:
         base = self._writer.base
         try:
             with trio.CancelScope(shield=True):
-                await trio.to_thread.run_sync(
-                    self._writer.append, self.seq, group.payloads, limiter=self._commit_thread
-                )
+                await self._write(self._writer.append, self.seq, group.payloads)
         except OSError as error:
             self._roll_back(group, error)
             return
@@ -224,6 +229,20 @@ class Store:
                     log.exception("a listener failed on seq %d", change.seq)
         group.finished.set()
 
+    async def _write(self, action: Callable[[*Args], None], *args: *Args) -> None:
+        def in_thread() -> None:
+            self._replace_lost_files()
+            action(*args)
+
+        await trio.to_thread.run_sync(in_thread, limiter=self._commit_thread)
+
+    def _replace_lost_files(self) -> None:
+        """Writes to a deleted file succeed, and no start would ever read them."""
+        if not self._writer.is_intact():
+            self._writer.start_over(self.seq, SESSION_MODEL.dump(self.committed))
+            self._upkeep.oldest = self.past.reader.bases()[0]
+            log.warning("the journal was deleted or cut; it goes on from seq %d", self.seq)
+
     def _roll_back(self, written: _Group, error: OSError) -> None:
         """Commands that came during the write were decided on top of it, so they fail too."""
         failed = (written, self._gathering)
@@ -238,7 +257,7 @@ class Store:
     async def _heal(self) -> None:
         try:
             self._check_space()
-            await trio.to_thread.run_sync(self._writer.settle, limiter=self._commit_thread)
+            await self._write(self._writer.settle)
         except OSError:
             self._retry_at = trio.current_time() + RETRY_SECONDS
             return

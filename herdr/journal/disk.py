@@ -18,6 +18,7 @@ class Disk:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._directory = -1
+        self._parent: os.stat_result | None = None
 
     def names(self) -> list[str]:
         try:
@@ -33,6 +34,24 @@ class Disk:
 
     def lock(self) -> None:
         """Become the only writer, creating the directory if there is none."""
+        self._directory = self._open_locked()
+        self._parent = self.path.parent.stat()
+
+    def lock_again(self) -> None:
+        """If the locked directory was deleted or moved, make a new one and lock that."""
+        if self.holds(".", self._directory):
+            return
+        if self._parent is None or not os.path.samestat(self._parent, self.path.parent.stat()):
+            raise OSError(errno.ENOENT, "the directory belongs to a newer session")
+        try:
+            directory = self._open_locked()
+        except Busy:
+            raise OSError(errno.EBUSY, "another process has locked the directory") from None
+        # Under the same number, because other threads may be using it.
+        os.dup2(directory, self._directory, inheritable=False)
+        os.close(directory)
+
+    def _open_locked(self) -> int:
         make_private_directory(self.path)
         sync_directory(self.path.parent)
         directory = os.open(self.path, os.O_RDONLY)
@@ -41,7 +60,7 @@ class Disk:
         except BlockingIOError:
             os.close(directory)
             raise Busy(self.path) from None
-        self._directory = directory
+        return directory
 
     def unlock(self) -> None:
         os.close(self._directory)
@@ -55,6 +74,13 @@ class Disk:
     def open(self, name: str, *, empty: bool = False) -> int:
         flags = os.O_CREAT | os.O_TRUNC if empty else 0
         return open_private(self.path / name, os.O_WRONLY | flags)
+
+    def holds(self, name: str, file: int) -> bool:
+        """Whether the name still leads to this open file."""
+        try:
+            return os.path.samestat((self.path / name).stat(), os.fstat(file))
+        except (FileNotFoundError, NotADirectoryError):
+            return False
 
     def close(self, file: int) -> None:
         os.close(file)

@@ -17,6 +17,7 @@ from herdr.journal.errors import Damaged, NewerFormat
 
 VERSION = 1
 KINDS = SEGMENT, SNAPSHOT, KEYS = "segment", "snapshot", "keys"
+SPARES = ("a.spare", "b.spare")
 
 _MAGIC = b"HERDRJNL"
 _HEADER = struct.Struct(">8sI16sQ")  # magic, version, journal id, base
@@ -145,6 +146,11 @@ def read_segment(path: Path, data: bytes, base: int) -> Segment:
             payloads.append(payload)
     debris = data[end:].rstrip(b"\0")
     return Segment(journal_id, payloads, end, debris, _commit_follows(data, end))
+
+
+def is_blank(spare: bytes) -> bool:
+    """A crash may have left the header of the segment that a spare was about to become."""
+    return spare.count(0, HEADER_SIZE) >= len(spare) - HEADER_SIZE
 
 
 def cache_file(journal_id: str, base: int, value: object) -> bytes:

@@ -10,7 +10,7 @@ from typing import Generic
 from herdr.journal import format
 from herdr.journal.disk import NO_SPACE, TEMPORARY, Disk
 from herdr.journal.errors import Damaged
-from herdr.journal.format import SEGMENT, SNAPSHOT
+from herdr.journal.format import SEGMENT, SNAPSHOT, SPARES
 from herdr.journal.keys import KeyIndex
 from herdr.journal.reader import Reader
 from herdr.journal.replay import Model, Replay, State
@@ -32,6 +32,7 @@ DEFAULT_LIMITS = Limits()
 
 @dataclass(frozen=True, slots=True)
 class Recovered(Generic[State]):
+    is_new: bool  # There was no journal.
     seq: int
     state: State
     keys: KeyIndex  # Of the newest segment only.
@@ -72,12 +73,17 @@ def _recover(disk: Disk, model: Model[State], limits: Limits) -> Recovered[State
     names = disk.names()
     check_nothing_follows(disk, names)
 
-    if not reader.bases():
+    if is_new := not reader.bases():
+        if last := max(format.bases(names, SNAPSHOT), default=0):  # All that is left of the state.
+            raise Damaged(disk.path / format.file_name(last, SEGMENT), "it is cut off")
         create_segment(disk, new_journal_id(), 0, limits.segment_size)
     base = reader.bases()[-1]
     leftovers = [name for name in names if name.endswith(TEMPORARY)]
     for kind in (SNAPSHOT, SEGMENT):  # Of a segment that was cut off inside its header.
         leftovers += [format.file_name(b, kind) for b in format.bases(names, kind) if b > base]
+    for name in SPARES:
+        if name in names and not _is_usable(disk.read(name), limits):
+            leftovers.append(name)
     for name in leftovers:
         disk.remove(name)
         disk.sync_names()
@@ -98,7 +104,11 @@ def _recover(disk: Disk, model: Model[State], limits: Limits) -> Recovered[State
     writer.settle()
     keys = KeyIndex(map(format.read_record, segment.payloads))
     upkeep = Upkeep(replay, segment.journal_id, limits.retention)
-    return Recovered(seq, state, keys, replay, writer, upkeep)
+    return Recovered(is_new, seq, state, keys, replay, writer, upkeep)
+
+
+def _is_usable(spare: bytes, limits: Limits) -> bool:
+    return len(spare) >= limits.segment_size and format.is_blank(spare)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Work that no commit waits for: snapshots, key files and retention."""
 
+import itertools
 import logging
 from typing import Generic
 
@@ -10,6 +11,9 @@ from herdr.journal.keys import index_segment
 from herdr.journal.replay import Replay, State
 
 log = logging.getLogger(__name__)
+
+# A start must not cost more as the journal grows, so it checks the caches of only so many segments.
+_CHECKED_SEGMENTS = 8
 
 
 class Upkeep(Generic[State]):
@@ -23,6 +27,7 @@ class Upkeep(Generic[State]):
         self._retention = retention
         self._sizes: dict[str, int] = {}
         self._hopeless: set[tuple[int, str]] = set()
+        self._spoiled: set[tuple[int, str]] | None = None
 
     def step(self) -> bool:
         """Do one short piece of work. False if none was left."""
@@ -32,15 +37,30 @@ class Upkeep(Generic[State]):
         key_files = {segments[-1], *format.bases(names, KEYS)}
         missing = [(base, SNAPSHOT) for base in segments if base not in snapshots]
         missing += [(base, KEYS) for base in segments if base not in key_files]
+        if self._spoiled is None:
+            recent = itertools.product(segments[-_CHECKED_SEGMENTS:], (SNAPSHOT, KEYS))
+            self._spoiled = {cache for cache in recent if self._is_spoiled(*cache)}
+        missing += sorted(self._spoiled)
         missing = [cache for cache in missing if cache not in self._hopeless]
         if missing:
             # The newest snapshot comes first, as the next recovery starts from it.
             newest = (segments[-1], SNAPSHOT)
-            self._build(*(newest if newest in missing else missing[0]))
+            cache = newest if newest in missing else missing[0]
+            self._build(*cache)
+            self._spoiled.discard(cache)
             return True
         for base in [base for base in self.known_states.copy() if base in snapshots]:
             del self.known_states[base]
         return self._compact(names, segments)
+
+    def _is_spoiled(self, base: int, kind: str) -> bool:
+        try:
+            self._replay.reader.cached(self._journal_id, base, kind)
+        except FileNotFoundError:
+            return False
+        except JournalError:
+            return True
+        return False
 
     def _build(self, base: int, kind: str) -> None:
         try:

@@ -1,11 +1,12 @@
 """Checking every byte of a journal, and that each snapshot is what the records before it give."""
 
+import contextlib
 from dataclasses import dataclass, field
 from typing import Generic
 
 from herdr.journal import format
 from herdr.journal.errors import Damaged, Expired
-from herdr.journal.format import KEYS, SEGMENT, SNAPSHOT
+from herdr.journal.format import KEYS, SEGMENT, SNAPSHOT, SPARES
 from herdr.journal.keys import index_segment
 from herdr.journal.recovery import check_nothing_follows
 from herdr.journal.replay import Replay, State
@@ -65,7 +66,24 @@ class _Verifier(Generic[State]):
             check_nothing_follows(self.disk, self.disk.names())
         except Damaged as damage:
             self.report.damage.append(damage)
+        self._check_the_rest(bases)
         return self.report
+
+    def _check_the_rest(self, bases: list[int]) -> None:
+        """The files that hold no records, though they should or seem to."""
+        newest = max(format.bases(self.disk.names(), SEGMENT), default=0)
+        if not bases or newest not in self.reader.bases():
+            self.report.flaws.append(
+                f"{self.disk.path / format.file_name(newest, SEGMENT)} is missing or has no "
+                f"header; the next start goes on from seq {self.report.seq}"
+            )
+        for name in SPARES:
+            with contextlib.suppress(FileNotFoundError):
+                # Twice, because a running server may just be making a segment of it.
+                if not any(format.is_blank(self.disk.read(name)) for _ in range(2)):
+                    self.report.flaws.append(
+                        f"{self.disk.path / name} has stray bytes; the next start replaces it"
+                    )
 
     def _check_records(self, base: int, next_base: int | None) -> None:
         path = self.disk.path / format.file_name(base, SEGMENT)

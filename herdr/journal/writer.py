@@ -6,11 +6,9 @@ from collections.abc import Sequence
 
 from herdr.journal import format
 from herdr.journal.disk import Disk
-from herdr.journal.format import HEADER_SIZE, SEGMENT, Segment
+from herdr.journal.format import HEADER_SIZE, SEGMENT, SNAPSHOT, SPARES, Segment
 
 log = logging.getLogger(__name__)
-
-_SPARES = ("a.spare", "b.spare")
 
 
 class Writer:
@@ -25,7 +23,7 @@ class Writer:
         self._holds_records = bool(segment.payloads)
         self._file = disk.open(format.file_name(base, SEGMENT))
         # Open and zero-filled, so that starting a segment needs neither space nor a descriptor.
-        self._spares = {name: disk.open(name) for name in disk.names() if name in _SPARES}
+        self._spares = {name: disk.open(name) for name in disk.names() if name in SPARES}
         self._debris_end = segment.end + len(segment.debris)
         # A killed predecessor may have left bytes and names that only the page cache has.
         self._names_synced = False
@@ -62,13 +60,29 @@ class Writer:
         self._disk.sync_names()
         self._names_synced = True
 
+    def is_intact(self) -> bool:
+        """False if another program has deleted, moved or shortened the segment."""
+        name = format.file_name(self.base, SEGMENT)
+        return self._disk.holds(name, self._file) and self._disk.size(name) >= self._end
+
+    def start_over(self, seq: int, state: object) -> None:
+        """Go on from a snapshot of the state at `seq`, so that no earlier file is needed."""
+        self._disk.lock_again()
+        if seq:
+            snapshot = format.cache_file(self.journal_id, seq, state)
+            self._disk.put(format.file_name(seq, SNAPSHOT), snapshot)
+        self._start_segment(seq)
+
     def _start_segment(self, base: int) -> None:
+        for spare, file in list(self._spares.items()):
+            if not self._disk.holds(spare, file):
+                self._disk.close(self._spares.pop(spare))
         head = format.header(self.journal_id, base)
         name = format.file_name(base, SEGMENT)
-        if spare := next((spare for spare in _SPARES if spare in self._spares), None):
+        spare = min(self._spares.copy(), default="new.spare")
+        if spare in self._spares:
             file = self._spares[spare]
         else:
-            spare = "new.spare"
             self._disk.put(spare, bytes(self._segment_size))
             file = self._disk.open(spare)
         try:
@@ -89,7 +103,7 @@ class Writer:
 
     def refill(self) -> None:
         """Allocate the spare segments, which are the reserve for a full disk."""
-        for name in _SPARES:
+        for name in SPARES:
             if name not in self._spares:
                 self._disk.put(name, bytes(self._segment_size))
                 self._spares[name] = self._disk.open(name)

@@ -15,7 +15,7 @@ from herdr.actors.store import Store
 from herdr.host.logs import log_to
 from herdr.journal.errors import JournalError
 from herdr.server.doors import Doors
-from herdr.server.importing import import_saved_session
+from herdr.server.importing import fill_empty_journal
 from herdr.server.server import SERVICES, Server
 
 log = logging.getLogger(__name__)
@@ -28,15 +28,13 @@ async def serve() -> None:
         store = Store.open(keeper.paths.journal)
     except JournalError as error:
         sys.exit(f"herdr: {error}")
-    except OSError as error:
-        sys.exit(f"herdr: cannot open the journal in {keeper.paths.journal}: {error.strerror}")
     async with trio.open_nursery() as nursery:
         server = Server(store, keeper, nursery)
         nursery.start_soon(store.run)
         nursery.start_soon(_follow_keeper, server)
         nursery.start_soon(_stop_on_signal, server)
         nursery.start_soon(server.session.run)
-        await import_saved_session(server.runtime)
+        await fill_empty_journal(server.runtime)
         await server.session.reconcile()
         if keeper.startup_cwd:
             await server.open_first_workspace(keeper.startup_cwd)

@@ -116,6 +116,22 @@ def test_a_session_whose_files_were_deleted_leaves_its_successor_alone(session, 
         assert pane_ids(successor) == [pane]
 
 
+def test_a_journal_deleted_under_a_running_session_ends_no_pane(session):
+    journal, pane = session.directory / "journal", session.new_pane()
+    shell = session.shell_pid(pane)
+    shutil.rmtree(journal)
+    session.call("pane.rename", pane_id=pane, label="kept")
+    assert session.refusal("session.snapshot", at=1) == "cursor_expired"
+    session.kill_server()
+    assert session.pane(pane)["label"] == "kept"
+    session.cli("journal", "verify")
+
+    shutil.rmtree(journal)
+    session.kill_server()
+    [rescued] = pane_ids(session)
+    assert session.shell_pid(rescued) == shell
+
+
 def test_a_server_that_keeps_failing_is_reported_and_ends_no_pane(session, home):
     journal, aside = session.directory / "journal", home / "aside"
     with counting(session, session.new_pane()):

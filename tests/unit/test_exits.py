@@ -18,6 +18,7 @@ CLEAN, FAILED, HUNG_UP = Exit(0, None), Exit(1, None), Exit(None, 1)
         ([b"\x04"], 60, FAILED, False),
         ([b"exit\r"], 0, HUNG_UP, False),
         ([b"trap 'exit 1' HUP\r"], 0, FAILED, False),
+        ([b"trap 'exit 0' HUP\r"], 0, CLEAN, False),
         ([], 0, CLEAN, False),
     ],
 )
@@ -30,7 +31,8 @@ async def test_which_exits_were_asked_for(autojump_clock, typed, seconds_later, 
 
 
 @pytest.mark.parametrize(
-    ("exits", "seconds"), [([CLEAN, CLEAN], 0.5), ([HUNG_UP], 1), ([FAILED, HUNG_UP], 3)]
+    ("exits", "seconds"),
+    [([Exit(None, 11)], 0), ([CLEAN, CLEAN], 0.5), ([HUNG_UP], 1), ([FAILED, HUNG_UP], 3)],
 )
 async def test_panes_that_fail_together_wait_longest(autojump_clock, exits, seconds):
     watch, began = ShutdownWatch(), trio.current_time()

@@ -74,7 +74,10 @@ def test_recovery_reads_only_the_newest_snapshot_and_segment(disk, monkeypatch):
     read, real_read = set(), disk.read
     monkeypatch.setattr(disk, "read", lambda name: read.add(name) or real_read(name))
     assert ListJournal(disk).state == EVENTS
-    assert read == {files(disk, "segment")[-1].name, files(disk, "snapshot")[-1].name}
+    assert read - set(format.SPARES) == {
+        files(disk, "segment")[-1].name,
+        files(disk, "snapshot")[-1].name,
+    }
 
 
 @pytest.mark.parametrize("harm", [spoil, lambda path: path.unlink(), lambda p: p.write_bytes(b"")])
@@ -85,6 +88,38 @@ def test_snapshots_are_only_a_cache(disk, harm):
         harm(path)
     assert reopened(disk) == EVENTS
     assert {path: path.read_bytes() for path in original} == original
+
+
+@pytest.mark.parametrize("kind", ["snapshot", "keys", "spare"])
+def test_a_start_replaces_a_spoiled_file_that_it_does_not_need(disk, kind):
+    path = files(disk, kind)[0]
+    spoil(path)
+    [problem] = verify(replay_of(disk)).problems
+    assert path.name in problem
+    assert reopened(disk) == EVENTS
+    assert verify(replay_of(disk)).problems == []
+
+
+def test_spares_deleted_under_a_writer_stop_no_commit(disk):
+    journal = ListJournal(disk)
+    for path in files(disk, "spare"):
+        path.unlink()
+    journal.commit(["x" * 200])
+    journal.close()
+    assert reopened(disk) == (*EVENTS, "x" * 200)
+
+
+def test_an_emptied_segment_is_reported_and_never_costs_the_only_snapshot(disk):
+    *older, newest = files(disk, "segment")
+    newest.write_bytes(b"")
+    [problem] = verify(replay_of(disk)).problems
+    assert newest.name in problem
+    for path in older:
+        path.unlink()
+    before = contents(disk.path)
+    with pytest.raises(Damaged, match=newest.name):
+        ListJournal(disk)
+    assert contents(disk.path) == before
 
 
 def test_verify_compares_a_snapshot_with_the_records(disk):
