@@ -233,6 +233,7 @@ class PaneActor(Actor):
 
     def _pass_on(self) -> None:
         terminal = self.screen.terminal
+        self.screen.tape.note_acted_on()
         if replies := terminal.take_replies():
             with contextlib.suppress(Refused):  # It asks without ever reading the answers.
                 self.input.put(replies)

@@ -79,6 +79,7 @@ class OutputReader:
             if self._read_turn():
                 poll = FIRST_REOPEN_POLL
             if (taken := time.thread_time() - started) > OVERLONG_TURN_SECONDS:
+                self._screen.tape.checkpoint()  # Or a replay would do many such turns in one go.
                 await trio.sleep(taken)
             elif self._has_more:
                 await self._right_of_way.give_way(self._screen)

@@ -10,11 +10,10 @@ from collections.abc import Callable
 from herdr.actors.keeper_link import Held
 from herdr.model import Refused
 from herdr.protocol.shapes import ScrollInfo
+from herdr.terminal.bookmarks import REMEMBERED
 from herdr.terminal.emulator import Terminal
 from herdr.terminal.notices import Host
 from herdr.terminal.tape import Tape, UnreadableTape
-
-REMEMBERED_REVISIONS = 1024
 
 
 class Screen:
@@ -36,7 +35,6 @@ class Screen:
         self._applied: tuple[int, int] | None = None
         # While scrolled back: the number of the row just above the view's bottom screenful.
         self._pinned_at: int | None = None
-        self._marks: dict[int, int] = {}
 
     @property
     def terminal(self) -> Terminal:
@@ -137,19 +135,17 @@ class Screen:
     def hand_out_revision(self) -> int:
         """The revision, remembered so that the caller can later ask what followed it."""
         revision = self.terminal.revision
-        if revision not in self._marks:
-            self._marks[revision] = self.terminal.mark()
-            if len(self._marks) > REMEMBERED_REVISIONS:
-                del self._marks[next(iter(self._marks))]
+        if self.tape.bookmarks.find(revision) is None:
+            self.tape.bookmarks.add(revision, self.terminal.mark())
         return revision
 
     def mark_of(self, revision: int) -> int:
         if revision == 0:
             return 0
-        if revision not in self._marks:
+        if (mark := self.tape.bookmarks.find(revision)) is None:
             raise Refused(
                 "revision_unknown",
-                f"revision {revision} is not one of the last {REMEMBERED_REVISIONS} that this "
-                "server gave out for the pane; read without `since`",
+                f"revision {revision} is not one of the last {REMEMBERED} that were "
+                "given out for the pane; read without `since`",
             )
-        return self._marks[revision]
+        return mark

@@ -220,6 +220,10 @@ class Terminal:
         """The marked line and all after it, unwrapped and right-trimmed. 0 gives all history."""
         return reading.lines_since(self.device, mark)
 
+    def ansi_lines_since(self, mark: int = 0) -> list[str]:
+        """The same with colours and links. Each line starts and ends in the default look."""
+        return reading.ansi_lines_since(self.device, mark)
+
     def ansi_since(self, mark: int = 0) -> bytes:
         """The same as output that prints it: text, colours, links and CR LF."""
         return reading.markup_since(self.device, mark)

@@ -8,9 +8,9 @@ import io
 import re
 
 from herdr.terminal import cells
-from herdr.terminal.pen import EFFECTS, with_link
+from herdr.terminal.pen import EFFECTS, pen_after, with_link
 from herdr.terminal.row import Row
-from herdr.terminal.style import STYLES, to_ansi
+from herdr.terminal.style import RESET, STYLES, sgr, to_ansi
 
 NEWLINE = b"\r\n"
 
@@ -61,6 +61,16 @@ def _unmarked(data: bytes) -> str:
 def plain_text(data: bytes) -> str:
     """What `data` says, with lines ended by LF."""
     return cells.without_orphan_marks(cells.shown(_unmarked(data)))
+
+
+def ansi_lines(data: bytes) -> list[str]:
+    """Lines that are safe to print, each on its own. A log's may hold C1 and leave a colour on."""
+    lines, pen = [], 0
+    for line in split(data):
+        opening, pen = sgr(STYLES[pen]) if pen else "", pen_after(pen, line)
+        text = "\x1b".join(map(cells.shown, line.decode(errors="replace").split("\x1b")))
+        lines.append(opening + text + (RESET if pen else ""))
+    return lines
 
 
 def height(line: bytes, cols: int) -> int:

@@ -29,7 +29,8 @@ from herdr.terminal.sequences import (
 )
 from herdr.terminal.style import RESET
 
-MAX_FRAME = 1024 * 1024
+MAX_FRAME = 128 * 1024
+"""A held frame is emulated in one go, while every other pane waits."""
 DEL = "\x7f"
 """Ignored wherever it stands."""
 _BEGIN_FRAME, _END_FRAME = "\x1b[?2026h", "\x1b[?2026l"
@@ -38,6 +39,8 @@ _RELEASES_FRAME = re.compile(
     r"\x1b(?:\[[<-?]?[0-9;]*+(?:[cnt]|\$p|(?<![0-9 ])q|(?<=>0)q|(?<=\?)u|(?<=2026)l|(?<=\?4)m)"
     r"|\][0-9;]++\?|P[+$]q|c)"
 )
+# These can touch every row, so they count as that many characters of a frame.
+_SWEEP, _SWEEP_SIZE = re.compile(r"\x1b(?:#8|\[[0-?]*+[JLMSTbhl])"), 128
 _ENDS_STRING = re.compile(r"[\x07\x18\x1a\x1b]")
 
 # None stands for text that may join the cell before it.
@@ -67,8 +70,10 @@ class Parser:
         if not self.idle:
             if self._keeps_holding(text):
                 self._held.append(text)
-                self._held_size += len(text)
+                self._held_size += len(text) + _SWEEP_SIZE * len(_SWEEP.findall(text))
                 return
+            if self.holds_frame and self._held_size >= MAX_FRAME:
+                self._run(self._take_held())
             text = self._take_held() + text
         start = text.find(_BEGIN_FRAME, max(0, text.rfind(_END_FRAME)))
         if start < 0 or len(text) - start > MAX_FRAME or _RELEASES_FRAME.search(text, start):

@@ -91,3 +91,7 @@ def lines_since(device: Device, mark: int) -> list[str]:
     if not lines[-1]:
         lines.pop()
     return [line.rstrip(" ") for line in lines]
+
+
+def ansi_lines_since(device: Device, mark: int) -> list[str]:
+    return markup.ansi_lines(markup_since(device, mark))

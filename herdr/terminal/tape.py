@@ -1,6 +1,6 @@
 """A terminal kept in shared memory, so that it outlives the process that emulates it.
 
-    header | log | checkpoint 0 | checkpoint 1 | history's ring
+    header | bookmarks | log | checkpoint 0 | checkpoint 1 | history's ring
 
 The terminal is the current checkpoint plus the output in the log. Output is read straight into
 the zero-filled log, so it is there the instant that the kernel hands it over. All that changes
@@ -15,10 +15,11 @@ from collections.abc import Callable
 
 import msgpack
 
+from herdr.terminal.bookmarks import Bookmarks
 from herdr.terminal.emulator import Terminal
 from herdr.terminal.ring import PAGE, Ring, release, whole_pages
 
-FORMAT = 1
+FORMAT = 2
 READ_SIZE = 64 * 1024
 LOG_SIZE = 1024 * 1024
 SLOT_SIZE = 32 * 1024 * 1024
@@ -27,12 +28,13 @@ MAX_EMULATED = 384 * 1024
 """Bounds the work of a replay, and the log's memory in a pane that only redraws."""
 
 _REPLAY_PIECE = 8192
-_LOG = PAGE
+_BOOKMARKS = 256
+_LOG = whole_pages(_BOOKMARKS + Bookmarks.SIZE)
 _SLOTS = (_LOG + LOG_SIZE, _LOG + LOG_SIZE + SLOT_SIZE)
 _RING = _SLOTS[1] + SLOT_SIZE
 
 # The header's words. The state is the log's length above two flags.
-_FORMAT, _LIMIT, _STATE, _UNFINISHED_REPLAYS, _SLOT_LENGTHS = range(5)
+_FORMAT, _LIMIT, _STATE, _UNFINISHED_REPLAYS, _ACTED_ON, _SLOT_LENGTHS = range(6)
 _SECOND_SLOT, _LOG_IS_STALE, _LENGTH_SHIFT = 1, 2, 2
 
 SET_ASIDE = b"\x18\x1b[m\r\n[herdr: some of this pane's output could not be shown]\r\n"
@@ -83,8 +85,9 @@ class Tape:
 
     def __init__(self, buffer: mmap.mmap) -> None:
         self._buffer = buffer
-        self._header = memoryview(buffer)[:PAGE].cast("Q")
+        self._header = memoryview(buffer)[:_BOOKMARKS].cast("Q")
         self._log = memoryview(buffer)[_LOG : _LOG + LOG_SIZE]
+        self.bookmarks = Bookmarks(buffer, _BOOKMARKS)
         self._terminal: Terminal | None = None
         self._length = 0
         self._replays_allowed = _KILLS_IN_A_ROW
@@ -125,6 +128,11 @@ class Tape:
         source = io.BytesIO(data)
         while self.record(source.readinto):
             pass
+        self.note_acted_on()
+
+    def note_acted_on(self) -> None:
+        """The replies and notices so far are being passed on: a replay must not repeat them."""
+        self._header[_ACTED_ON] = self._length
 
     # The log holds only output, so every other change is followed by a checkpoint.
 
@@ -166,6 +174,7 @@ class Tape:
     def _wipe_log(self) -> None:
         length = self._header[_STATE] >> _LENGTH_SHIFT
         self._log[:length] = bytes(length)
+        self._header[_ACTED_ON] = 0
         self._set_length(0)
 
     def _set_length(self, length: int) -> None:
@@ -192,15 +201,16 @@ class Tape:
         return terminal
 
     def _load(self) -> tuple[Terminal, bytes, bytes]:
-        """The checkpoint, the log, and a last read that a kill kept from being counted."""
+        """The checkpoint, the output after it that was acted on, and the output that was not."""
         slot, length = self._header[_STATE] & _SECOND_SLOT, self._header[_STATE] >> _LENGTH_SHIFT
         saved = self._buffer[_SLOTS[slot] : _SLOTS[slot] + self._header[_SLOT_LENGTHS + slot]]
-        unseen = bytes(self._log[length : length + READ_SIZE]).rstrip(b"\0")
-        self._set_length(length + len(unseen))
+        # A kill may have kept the last read from being counted.
+        self._set_length(length + len(bytes(self._log[length : length + READ_SIZE]).rstrip(b"\0")))
+        acted_on = self._header[_ACTED_ON]
         return (
             Terminal.load(msgpack.unpackb(saved), self._ring()),
-            bytes(self._log[:length]),
-            unseen,
+            bytes(self._log[:acted_on]),
+            bytes(self._log[acted_on : self._length]),
         )
 
     def _replay(self) -> Terminal:
@@ -209,8 +219,7 @@ class Tape:
         for start in range(0, len(log), _REPLAY_PIECE):
             terminal.feed(log[start : start + _REPLAY_PIECE])
         _mute(terminal)
-        # What was never counted was never acted on, so its queries are still open.
-        terminal.feed(unseen)
+        terminal.feed(unseen)  # Its queries are still open.
         _ = terminal.device  # Output that the emulator puts off must fail here, if it is to fail.
         return terminal
 
@@ -235,6 +244,7 @@ class Tape:
         return terminal
 
     def _set_log_aside(self, terminal: Terminal) -> Terminal:
+        self.bookmarks.clear()  # They count output that is now left out.
         terminal.feed(SET_ASIDE)
         _mute(terminal)
         self._terminal = terminal

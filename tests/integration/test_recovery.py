@@ -36,7 +36,9 @@ def test_a_killed_server_costs_no_process_no_output_and_no_event(session):
             with counting(session, pane):
                 session.call("pane.rename", pane_id=pane, label="before")
                 followed = [json.loads(follower.stdout.readline())]
+                revision = session.pane(pane)["revision"]
                 session.kill_server()
+                wait_until(lambda: session.read(pane, since=revision))
                 server = session.server_pid
                 os.kill(server, signal.SIGSTOP)
                 os.kill(doomed_pid, signal.SIGKILL)

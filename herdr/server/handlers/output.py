@@ -34,7 +34,7 @@ def _since(screen: Screen, revision: int, limit: int | None, ansi: bool) -> tupl
         return "", False
     mark = screen.mark_of(revision)
     if ansi:
-        lines = terminal.ansi_since(mark).decode(errors="replace").splitlines()
+        lines = terminal.ansi_lines_since(mark)
     else:
         lines = terminal.lines_since(mark)
     return last_lines(lines, limit, "recent")

@@ -49,6 +49,21 @@ def test_output_cannot_smuggle_a_sequence_to_the_outer_terminal():
     assert shown == "\x1b]8;;http://a/2J%20%C3%A9\x1b\\x52;c;\x1b]8;;\x1b\\"
 
 
+def test_a_log_that_was_stored_unemulated_is_as_safe_to_print():
+    terminal = showing("\x1b[31ma\x9b2J\u2028\r\n" + "b\r\n" * 50, rows=3)
+    terminal.feed(("\x1b[32mc\x9b2J\x85\r\n" + "d\r\n" * 50).encode())
+    lines = terminal.ansi_lines_since()
+    assert "".join(lines).replace("\x1b", "").isprintable()
+    assert lines[52] == "\x1b[0;32md\x1b[0m"
+
+
+def test_a_frame_of_costly_sequences_is_not_saved_up():
+    terminal = showing("\x1b[?2026h")
+    for _ in range(3):
+        terminal.feed(b"\x1b#8" * 1000)
+    assert terminal.torn
+
+
 def test_one_long_link_cannot_swell_a_frame():
     link = "\x1b]8;;http://a/" + "b" * 4000 + "\a"
     terminal = showing(link + "\x1b[1mx\x1b[22my" * 80 + "z", 160)

@@ -1,3 +1,4 @@
+import io
 import mmap
 import os
 import random
@@ -7,6 +8,7 @@ import sys
 
 import pytest
 
+from herdr.terminal.bookmarks import REMEMBERED
 from herdr.terminal.tape import Tape, UnreadableTape
 from tests.unit.terminal.support import numbered, texts
 
@@ -54,10 +56,11 @@ def test_a_kill_at_any_moment_loses_and_doubles_nothing(file):
     assert terminal.scrolled_rows == count - 4
 
 
-def test_only_a_read_that_was_never_acted_on_is_answered_after_a_crash(file):
+def test_only_output_that_was_never_acted_on_is_answered_after_a_crash(file):
     buffer = mmap.mmap(file.fileno(), 0)
     tape = Tape.create(buffer, 20, 5, LIMIT)
     tape.feed(b"seen\x1b[c\a")
+    tape.record(io.BytesIO(b"\x1b[6n").readinto)
 
     def read_then_die(room):
         room[:8] = b" new\x1b[5n"
@@ -69,7 +72,17 @@ def test_only_a_read_that_was_never_acted_on_is_answered_after_a_crash(file):
     assert not reopened.replayed
     terminal = reopened.terminal
     assert texts(terminal)[0] == "seen new"
-    assert (terminal.take_replies(), terminal.take_notices()) == (b"\x1b[0n", [])
+    assert (terminal.take_replies(), terminal.take_notices()) == (b"\x1b[1;5R\x1b[0n", [])
+
+
+def test_the_newest_bookmarks_outlive_their_process(file):
+    buffer = mmap.mmap(file.fileno(), 0)
+    bookmarks = Tape.create(buffer, 20, 5, LIMIT).bookmarks
+    for revision in range(2, 2 * REMEMBERED + 4, 2):
+        bookmarks.add(revision, revision << 70)
+    find = Tape.open(buffer).bookmarks.find
+    assert [find(revision) for revision in (2, 4, 5, 10**30)] == [None, 4 << 70, None, None]
+    assert Tape.start_over(buffer).bookmarks.find(4) is None
 
 
 def test_a_screen_too_rich_for_its_slot_is_saved_as_plain_text(file, monkeypatch):
