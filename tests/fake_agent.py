@@ -8,6 +8,7 @@ A prompt's first word picks the turn:
     menu      a yes-or-no menu in words that no rule knows, left by Enter or Esc
     riddle    the same, with nothing of a menu's shape
     instant   a turn that is over before the next frame
+    flicker   a turn whose only frame is erased in the same write
     quote     an answer that quotes a dialog and a status line
     lines N   N numbered lines
     ignore    no turn at all
@@ -22,6 +23,8 @@ FAKE_AGENT lists quirks, separated by commas:
     osc       reports its state by OSC 7501 and by nothing else
     untitled  sets no title
     boxless   has a bare prompt in place of the box
+    named     the same, with its name in the prompt
+    sprawling shows a long paste whole, which bursts the box
     alt       draws on the alternate screen, and scrolls with the wheel
     hook      reports a session at its start, as an integration does
     broken    fails if it is asked to resume
@@ -82,7 +85,7 @@ class Agent:
         self.transcript, self.printed, self.live_rows, self.scrolled = [], 0, 0, 0
         self.draft, self.pasted_at, self.waiting = "", -10.0, []
         self.dialog = "trust" if "trust" in self.quirks else None
-        self.turn, self.turn_ends = None, None
+        self.turn, self.turn_ends, self.unwritten = None, None, ""
 
     def log(self, **entry):
         path = Path.home() / f"fake-agent-{os.environ.get('HERDR_PANE_ID')}.jsonl"
@@ -114,11 +117,14 @@ class Agent:
         if self.dialog:
             return ["─" * cols, *DIALOGS[self.dialog]]
         shown = self.draft
-        if "\n" in shown or len(shown) > cols - 4:
+        if "sprawling" in self.quirks:
+            shown = shown.replace("\n", "\r\n  ")
+        elif "\n" in shown or len(shown) > cols - 4:
             shown = f"[Pasted text #1 +{shown.count(chr(10))} lines]"
         working = self.turn and "osc" not in self.quirks
-        if "boxless" in self.quirks:
-            return [*(["✻ Working…"] if working else []), f"> {shown}"]
+        if self.quirks & {"boxless", "named"}:
+            sign = ">" if "boxless" in self.quirks else "fake>"
+            return [*(["✻ Working…"] if working else []), f"{sign} {shown}"]
         footer = "esc to interrupt" if working else "? for shortcuts"
         return ["─" * cols, f"❯ {shown}", "─" * cols, f"  ⏸ manual mode on · {footer}"]
 
@@ -130,7 +136,7 @@ class Agent:
             return ""
         return f"\x1b]0;{'◐' if self.turn and not self.dialog else '✳'} Fake\x07"
 
-    def draw(self):
+    def draw(self, flush=True):
         cols, rows = shutil.get_terminal_size()
         controls = self.controls(cols)
         if "alt" in self.quirks:
@@ -145,8 +151,10 @@ class Agent:
         frame = start + "\x1b[J" + "\r\n".join(lines)
         if self.dialog:
             self.log(dialog_drawn=time.clock_gettime(time.CLOCK_MONOTONIC))
-        sys.stdout.write(f"\x1b[?2026h{frame}\x1b[?2026l{self.signals()}")
-        sys.stdout.flush()
+        self.unwritten += f"\x1b[?2026h{frame}\x1b[?2026l{self.signals()}"
+        if flush:
+            print(self.unwritten, end="", flush=True)
+            self.unwritten = ""
 
     def say(self, *lines):
         self.transcript += [f"  {line}" for line in lines]
@@ -160,7 +168,11 @@ class Agent:
             self.dialog = word
         if word == "instant":
             self.transcript.append("✻ Worked for 0s")
-        if word in ("ignore", "instant", "menu", "riddle"):
+        if word == "flicker":
+            self.turn = word
+            self.draw(flush=False)
+            self.turn = None
+        if word in ("ignore", "instant", "flicker", "menu", "riddle"):
             return
         self.turn = word
         self.turn_ends = None if word in ("hold", "stream", "ask") else time.monotonic() + 0.02

@@ -25,6 +25,8 @@ _START_SECONDS = 5.0
 _ASKS_TO_EXIT = re.compile(
     rb"(?:(?:exit|logout)(?: +\d+)? *(?:\x1b\[201~)?[\r\n]+|\x04|\x1b\[100;5u)\Z"
 )
+_PASTE_BRACKET = re.compile(rb"\x1b\[20[01]~")
+_TRAILING_TEXT = re.compile(rb"[^\x00-\x1f\x7f]*\Z")
 _REMEMBERED_BYTES = 32
 _SHUTDOWN_SIGNALS = (SIGHUP, SIGTERM, SIGKILL)
 
@@ -42,6 +44,12 @@ class RecentInput:
     @property
     def age(self) -> float:
         return trio.current_time() - self._at
+
+    @property
+    def unsent_text(self) -> str:
+        """The end of what has been typed or pasted since the last key that is not text."""
+        text: bytes = _TRAILING_TEXT.findall(_PASTE_BRACKET.sub(b"", self._tail))[0]
+        return text.decode(errors="ignore")
 
     def explains(self, exit: Exit) -> bool:
         """Whether the process ended because it was told to."""

@@ -12,10 +12,20 @@ from herdr.host.paths import SessionPaths
 log = logging.getLogger(__name__)
 
 
+class Rest(msgspec.Struct, frozen=True, array_like=True):
+    """An agent's screen before a turn, which starts at the first of its lines that has changed."""
+
+    mark: int
+    line_checksums: list[int]
+
+
 class PaneSecrets(msgspec.Struct, frozen=True, omit_defaults=True):
     env: dict[str, str] = {}
     agent_options: list[str] = []
     resume_argv: list[str] = []
+    # By turn, for the agent with this process id.
+    rests: dict[int, Rest] = {}
+    rests_pid: int = 0
 
 
 class PaneFiles:

@@ -2,8 +2,9 @@
 
 import math
 import os
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import trio
 
@@ -23,6 +24,9 @@ MAX_DRAINED = 1024 * 1024
 FIRST_REOPEN_POLL, LONGEST_REOPEN_POLL = 0.01, 2.0
 # How far output may run ahead of a task that must see every line.
 MAX_LEAD = 256 * 1024
+MOST_REDRAWS_WATCHED = 64
+
+_BEFORE_REDRAW = re.compile(rb"(?=\x1b\[(?:\?2026h|[0-2]?[JK]|H))")
 
 
 class Follower:
@@ -63,6 +67,8 @@ class OutputReader:
     ) -> None:
         self._right_of_way = right_of_way
         self.followers: set[Follower] = set()
+        self.redraw_watcher: Callable[[], None] | None = None
+        """Called before each redraw, to see screens that one read both draws and erases."""
         self._fd = master_fd
         self._screen = screen
         self._on_output = on_output
@@ -120,7 +126,8 @@ class OutputReader:
 
     def _read_turn(self) -> int:
         total, deadline = 0, time.perf_counter() + TURN_SECONDS
-        while count := self._screen.tape.record(self._read_into):
+        in_pieces = self._by_redraws if self.redraw_watcher else None
+        while count := self._screen.tape.record(self._read_into, in_pieces):
             total += count
             if time.perf_counter() > deadline:
                 break
@@ -128,6 +135,12 @@ class OutputReader:
         if total:
             self._on_output()
         return total
+
+    def _by_redraws(self, data: bytes) -> Iterator[bytes]:
+        for piece in filter(None, _BEFORE_REDRAW.split(data, MOST_REDRAWS_WATCHED)):
+            if self.redraw_watcher and _BEFORE_REDRAW.match(piece):
+                self.redraw_watcher()
+            yield piece
 
     def _read_into(self, room: memoryview) -> int:
         try:

@@ -11,7 +11,9 @@ from wcwidth import clip, width
 from herdr.agents.menus import offers_choices
 from herdr.agents.patterns import Pattern
 
-_COLLAPSED_PASTE = Pattern(r"(?i)\[(?:paste|image)[^\]]*\]")
+_COLLAPSED_PASTE = Pattern(
+    r"(?i)\[(?:paste|image)[^\]]*\]|[\[(<](?:pasted )?\+?\d+ (?:line|char|byte)[^\])>]*[\])>]"
+)
 _ECHO_LETTERS = 12
 
 
@@ -111,6 +113,12 @@ def mentions(layout: InputLayout, text: str, typed: str) -> bool:
     """Whether the end of `typed`, or a mark that stands for it, is somewhere in `text`."""
     end = letters(typed)[-_ECHO_LETTERS:]
     return end in letters(text) or layout.collapsed_paste.search(text) is not None
+
+
+def count_echoes(text: str, typed: str) -> int:
+    """How often the end of `typed` is in `text`."""
+    end = letters(typed)[-_ECHO_LETTERS:]
+    return letters(text).count(end) if end else text.count(typed.strip())
 
 
 def last_echo_of(rows: Sequence[str], prompt: str) -> int | None:

@@ -8,7 +8,7 @@ MENU_ROWS = 14
 _BORDER = re.compile(r"^\s*[│┃║]|[│┃║]\s*$")
 _FRAME = re.compile(r"[\s─-▟]*")
 _POINTER = "[❯›>▶▸►→➤➜●◉]"
-_EMPTY_PROMPT = re.compile(r"[\s│┃]*[❯›>❭][\s│┃]*")
+_EMPTY_PROMPT = re.compile(r"[\s│┃]*(?:[❯›>❭]|>>>|[a-z]+ ?[❯›>])[\s│┃]*")
 _NUMBERED = re.compile(
     rf"\s*(?P<pointer>{_POINTER})?\s*[\[(]?(?P<number>\d\d?)[.)\]:]\s+(?P<text>.+)"
 )
@@ -40,6 +40,10 @@ _KEY_HINT = re.compile(
 
 def is_empty_prompt(row: str) -> bool:
     return _EMPTY_PROMPT.fullmatch(row) is not None
+
+
+def ends_at_prompt(rows: Sequence[str]) -> bool:
+    return any(map(is_empty_prompt, rows[-1:]))
 
 
 def looks_like_menu(rows: Sequence[str]) -> bool:

@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from herdr.agents.input_box import InputBox
-from herdr.agents.menus import is_empty_prompt
+from herdr.agents.menus import ends_at_prompt, is_empty_prompt
 
 MAX_TITLE = 256
 MAX_COUNT = 65535
@@ -76,7 +76,9 @@ def _below_input(scene: Scene, count: int) -> Rows:
 
 
 def _above_input(scene: Scene, count: int) -> Rows:
-    return _last_non_empty(scene.rows[: scene.box.top] if scene.box else scene.rows, count)
+    if scene.box:
+        return _last_non_empty(scene.rows[: scene.box.top], count)
+    return _last_non_empty(scene.rows[:-1] if ends_at_prompt(scene.rows) else scene.rows, count)
 
 
 _SIGNALS: dict[str, Callable[[Scene], str]] = {

@@ -42,7 +42,7 @@ class Settler:
         return self._reached(self._standing_since(verdict, now) + hold, verdict, now)
 
     def settled_at_start(
-        self, verdict: Verdict, now: float, drawn_at: float, loading_at: float, takes_pastes: bool
+        self, verdict: Verdict, now: float, drawn_at: float, loading_at: float, prompting: bool
     ) -> bool:
         """The screen last changed at `drawn_at`, and the agent last computed at `loading_at`."""
         since = self._standing_since(verdict, now)
@@ -53,7 +53,7 @@ class Settler:
         elif verdict.state != "idle" or verdict.visibly_idle:
             due = since + AT_START
         else:
-            at_prompt = takes_pastes or verdict.evidence == "screen"
+            at_prompt = prompting or verdict.evidence == "screen"
             quiet = QUIET_AT_PROMPT if at_prompt else QUIET_OTHERWISE
             due = max(since, loading_at, min(drawn_at, since + LONGEST_UNREST)) + quiet
         return self._reached(due, verdict, now)

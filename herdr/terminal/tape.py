@@ -11,7 +11,7 @@ import contextlib
 import io
 import mmap
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import msgpack
 
@@ -110,7 +110,11 @@ class Tape:
             self._terminal = self._recover()
         return self._terminal
 
-    def record(self, read_into: Callable[[memoryview], int]) -> int:
+    def record(
+        self,
+        read_into: Callable[[memoryview], int],
+        in_pieces: Callable[[bytes], Iterable[bytes]] | None = None,
+    ) -> int:
         """Have `read_into` put output on the tape, and feed it. Returns how much there was."""
         terminal = self.terminal
         if self._length + READ_SIZE > LOG_SIZE or terminal.emulated > MAX_EMULATED:
@@ -120,7 +124,9 @@ class Tape:
             count = read_into(room)
         if count:
             self._set_length(start + count)
-            terminal.feed(self._buffer[_LOG + start : _LOG + start + count])
+            data = self._buffer[_LOG + start : _LOG + start + count]
+            for piece in in_pieces(data) if in_pieces else (data,):
+                terminal.feed(piece)
         return count
 
     def feed(self, data: bytes) -> None:

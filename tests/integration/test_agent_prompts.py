@@ -48,7 +48,7 @@ def test_a_prompt_that_is_never_taken_is_reported_and_not_glued_to_the_next(sess
     assert session.logged(pane) == []
 
 
-@pytest.mark.parametrize("quirks", ["", "boxless"])
+@pytest.mark.parametrize("quirks", ["", "boxless", "named", "sprawling,alt"])
 def test_prompts_arrive_whole_and_alone(session, quirks):
     pane = session.start_agent(quirks)
     prompts = [
@@ -101,12 +101,28 @@ def test_a_prompt_that_waits_is_held_back_and_returns_after_its_own_turn(session
     assert session.refusal("agent.read", target=pane, source="recent", turn=9) == "turn_unavailable"
 
 
-@pytest.mark.parametrize("quirks", ["", "osc"])
+@pytest.mark.parametrize("quirks", ["untitled", "", "osc"])
 def test_turns_of_twenty_milliseconds_are_seen(session, quirks):
     pane = session.start_agent(quirks)
-    replies = [session.prompt(pane, text, wait={}) for text in ["quick"] * 3 + ["instant"] * 2]
+    prompts = ["quick", "flicker", "quick", "instant", "instant"]
+    replies = [session.prompt(pane, text, wait={}) for text in prompts]
     assert [reply["turn"] for reply in replies] == [1, 2, 3, 4, 5]
-    assert replies[-1]["agent"]["status_evidence"] == (quirks or "screen")
+    assert replies[-1]["agent"]["status_evidence"] == ("osc" if quirks == "osc" else "screen")
+
+
+def test_a_shell_script_that_reads_lines_under_a_box_takes_prompts(session, tmp_path):
+    script = tmp_path / "claude"
+    script.write_text(
+        "#!/bin/sh\n"
+        "while printf '\\033[2J\\033[H───\\n❯\\n───\\n' && read -r line; do\n"
+        f'  echo "$line" >> {tmp_path}/prompts\n'
+        "done\n"
+    )
+    script.chmod(0o755)
+    pane = session.start_agent(env={"PATH": f"{tmp_path}:{session.env['PATH']}"})
+    session.prompt(pane, "first")
+    session.prompt(pane, "second")
+    wait_until(lambda: (tmp_path / "prompts").read_text() == "first\nsecond\n")
 
 
 def test_a_prompt_that_starts_no_turn_stalls(session):
@@ -147,6 +163,7 @@ def test_a_trust_dialog_keeps_the_launch_pending_until_it_is_answered(session):
 
 def test_a_server_killed_in_mid_turn_neither_repeats_the_prompt_nor_ends_the_wait(session):
     pane = session.start_agent()
+    session.prompt(pane, "lines 1", wait={})
     command = [HERDR, "agent", "prompt", pane, "hold", "--wait"]
     with subprocess.Popen(command, env=session.env, stdout=subprocess.PIPE) as prompting:
         session.agent_becomes(pane, agent_status="working")
@@ -155,8 +172,10 @@ def test_a_server_killed_in_mid_turn_neither_repeats_the_prompt_nor_ends_the_wai
         assert prompting.poll() is None
         session.keys(pane, "ctrl+g")
         result = json.loads(prompting.communicate(timeout=60)[0])["result"]
-    assert (result["turn"], result["agent"]["agent_status"]) == (1, "done")
-    assert session.logged(pane) == ["hold"]
+    assert (result["turn"], result["agent"]["agent_status"]) == (2, "done")
+    assert session.logged(pane) == ["lines 1", "hold"]
+    first_turn = session.call("agent.read", target=pane, source="recent", turn=1)["read"]["text"]
+    assert first_turn.startswith("❯ lines 1\n  line 1\n")
 
 
 def test_a_server_killed_between_paste_and_submission_does_not_type_again(session):

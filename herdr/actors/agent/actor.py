@@ -233,7 +233,7 @@ class AgentActor(Actor):
         process = self.state.process
         if process != self._watched:
             self._watched, self.sight = process, None
-            self.history.forget()
+            self.history.begin(process)
             self._process_changed.set()
         if process and not self.sight and (kind := self.runtime.kinds.find(process.kind)):
             self.sight = Sight(self.runtime, self.pane, kind, self._leftover)

@@ -1,13 +1,16 @@
 """What an agent has written: turn by turn, and beyond the edge of its alternate screen."""
 
+import zlib
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import trio
 
 from herdr.actors.agent.sight import Sight, screen_of
+from herdr.actors.pane_files import Rest
 from herdr.agents import input_box
 from herdr.agents.stitching import extend_upwards, find_overlap
+from herdr.events.agents import Process
 from herdr.model import Refused
 from herdr.model.agent_state import Agent
 from herdr.terminal.mouse import Mouse, MouseButton, encode_mouse
@@ -27,11 +30,8 @@ MOVE_PATIENCE = 0.4
 REDRAW_SECONDS = 0.02
 
 
-class Rest(NamedTuple):
-    """The screen before a turn. The turn starts at the first of these lines that has changed."""
-
-    mark: int
-    lines: list[str]
+def _checksums(lines: list[str]) -> list[int]:
+    return [zlib.crc32(line.encode()) for line in lines]
 
 
 class History:
@@ -44,8 +44,12 @@ class History:
         self._turn = 0
         self._last_prompt = self._draft = ""
 
-    def forget(self) -> None:
+    def begin(self, process: Process | None) -> None:
+        """Start afresh, but for the turns of this process that an earlier server saw."""
         self._rest, self._rests, self._turn, self._last_prompt = None, {}, 0, ""
+        if process and self._actor.state.turn:
+            saved = self._actor.runtime.pane_files.read(self._actor.pane.terminal_id)
+            self._rests = dict(saved.rests) if saved.rests_pid == process.pid else {}
 
     def note_prompt(self, text: str) -> None:
         self._draft = text
@@ -53,9 +57,10 @@ class History:
     def follow(self, agent: Agent, sight: Sight) -> None:
         terminal, prompter = self._actor.pane.screen.terminal, self._actor.prompter
         if agent.turn != self._turn:
-            if self._rest:
+            if self._rest and agent.process:
                 self._rests[agent.turn] = self._rest
                 self._rests.pop(agent.turn - REMEMBERED_TURNS, None)
+                self._actor.runtime.nursery.start_soon(self._save, agent.process.pid, self._rests)
             self._turn, self._rest, self._last_prompt = agent.turn, None, self._draft
         prompter.follow(agent)
         if agent.in_turn or (self._rest and (prompter.in_progress or prompter.awaits_turn)):
@@ -63,7 +68,11 @@ class History:
         if box := sight.verdict.box:
             self._draft = input_box.draft_in(sight.kind.input, box) or self._draft
         if not terminal.alternate:
-            self._rest = Rest(terminal.top_mark(), terminal.lines_since(terminal.top_mark()))
+            mark = terminal.top_mark()
+            self._rest = Rest(mark, _checksums(terminal.lines_since(mark)))
+
+    async def _save(self, pid: int, rests: dict[int, Rest]) -> None:
+        await self._actor.launcher.remember(rests=dict(rests), rests_pid=pid)
 
     async def of_turn(self, turn: int, may_scroll: bool) -> list[str]:
         agent, terminal = self._actor.state, self._actor.pane.screen.terminal
@@ -81,8 +90,9 @@ class History:
 
     def _since(self, rest: Rest) -> list[str]:
         lines = self._actor.pane.screen.terminal.lines_since(rest.mark)
-        pairs = enumerate(zip(lines, rest.lines, strict=False))
-        return lines[next((at for at, (new, old) in pairs if new != old), len(rest.lines)) :]
+        count = len(rest.line_checksums)
+        pairs = enumerate(zip(_checksums(lines[:count]), rest.line_checksums, strict=False))
+        return lines[next((at for at, (new, old) in pairs if new != old), count) :]
 
     async def _latest_turn(self, may_scroll: bool) -> list[str]:
         def start(rows: Sequence[str]) -> int | None:

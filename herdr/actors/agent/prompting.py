@@ -126,7 +126,7 @@ class Prompter:
         actor.look()
         self._check(generation)
         last_end = actor.sight.last_turn_end() if actor.sight else None
-        await typist.paste()
+        typist = await typist.paste()
         actor.history.note_prompt(prompt.text)
         before = self._agent(generation)
         turn = before.turn if before.in_turn else before.turn + 1
@@ -165,4 +165,15 @@ class Prompter:
 
     def _await_turn(self, turn: int) -> None:
         self._awaited_turn, self._awaited_until = turn, trio.current_time() + TURN_PATIENCE
+        self._actor.pane.output.redraw_watcher = self._glance
         self.follow(self._actor.state)
+
+    def _glance(self) -> None:
+        actor = self._actor
+        with contextlib.suppress(Refused):
+            agent = actor.state
+            unseen = self.awaits_turn and agent.turn < self._awaited_turn
+            if unseen and actor.sight and not agent.authority:
+                actor.sight.glance()
+                return
+        actor.pane.output.redraw_watcher = None

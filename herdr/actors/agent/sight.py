@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from herdr.actors.runtime import Runtime
 from herdr.agents.catalog import Kind
 from herdr.agents.detection import Reading, Screen, Verdict, classify
-from herdr.agents.menus import looks_like_menu
+from herdr.agents.menus import ends_at_prompt, looks_like_menu
 from herdr.agents.settling import Settler
 from herdr.host import liveness
 from herdr.model.agent_state import Agent
@@ -71,8 +71,9 @@ class Sight:
             self._sample_load(pids, now)
             # An agent whose box is known has a better sign of being ready than a mode.
             pastes = terminal.modes.bracketed_paste and not self.kind.input.box
+            prompting = pastes or ends_at_prompt(screen.text.splitlines())
             settled = self._settler.settled_at_start(
-                self.verdict, now, self._drawn_at, self._loading_at, pastes
+                self.verdict, now, self._drawn_at, self._loading_at, prompting
             )
         else:
             settled = self._settler.settled(self.verdict, agent.state, now)
@@ -90,7 +91,16 @@ class Sight:
                 signal = Screen("", title=title)
             case _:
                 return
-        if (verdict := classify(self.kind, signal)).state == "working":
+        self._note_work(signal)
+
+    def glance(self) -> None:
+        """At a screen that is about to be redrawn, and may be the only one of a brief turn."""
+        terminal = self._pane.screen.terminal
+        if not terminal.torn:
+            self._note_work(screen_of(terminal))
+
+    def _note_work(self, screen: Screen) -> None:
+        if (verdict := classify(self.kind, screen)).state == "working":
             self._settler = Settler()
             self._record(verdict)
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import trio
 
+from herdr.actors.store import now_ms
 from herdr.agents import input_box
 from herdr.agents.input_box import InputBox
-from herdr.agents.menus import draft_at_cursor, looks_like_menu
-from herdr.host import liveness
+from herdr.agents.menus import draft_at_cursor, ends_at_prompt, looks_like_menu
+from herdr.host import liveness, shells
 from herdr.model import Refused
 from herdr.terminal import style
 from herdr.terminal.keys import Key, encode_key, encode_paste
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 TURN_PATIENCE = 5.0
 # For a box to come back, or to empty, after a redraw or the prompt before.
 REDRAW_PATIENCE = 0.4
-# A hook may report idle before the agent has drawn anything.
+# An agent's own integration may report idle before it has drawn anything.
 FIRST_BOX_PATIENCE = 3.0
 READ_PATIENCE = 20.0
 READ_POLL_SECONDS = 0.02
@@ -41,13 +42,30 @@ async def typist_for(actor: "AgentActor", text: str, append: bool) -> "Typist":
     assert sight is not None
     if sight.has_shown_box:
         await actor.until(lambda: sight.verdict.box, REDRAW_PATIENCE)
-    elif sight.kind.input.box and actor.state.evidence == "hook" and not actor.state.turn:
-        await actor.until(lambda: sight.verdict.box, FIRST_BOX_PATIENCE)
-    typist = (BoxTypist if sight.verdict.box else BlindTypist)(actor, text, append)
+    elif _may_yet_draw_box(actor):
+        patience = FIRST_BOX_PATIENCE - (now_ms() - actor.state.since) / 1000
+        await actor.until(
+            lambda: sight.verdict.box or ends_at_prompt(sight.screen.text.splitlines()), patience
+        )
+    boxed = sight.verdict.box and _reads_keys(actor)
+    typist = (BoxTypist if boxed else BlindTypist)(actor, text, append)
     if not append:
         await actor.until(lambda: not typist.draft(), REDRAW_PATIENCE)
     typist.check()
     return typist
+
+
+def _may_yet_draw_box(actor: "AgentActor") -> bool:
+    agent = actor.state
+    if not (actor.sight and actor.sight.kind.input.box and agent.ignores_screen) or agent.turn:
+        return False
+    loading = any(liveness.is_runnable(member.pid) for member in actor.foreground.members)
+    return loading or _reads_keys(actor)
+
+
+def _reads_keys(actor: "AgentActor") -> bool:
+    """An agent that reads whole lines gets nothing before Enter, so its box cannot show a paste."""
+    return not shells.is_canonical(actor.pane.held.master_fd)
 
 
 class Typist(ABC):
@@ -76,7 +94,8 @@ class Typist(ABC):
         """What a paste or an Enter must change, if it is taken."""
 
     @abstractmethod
-    async def _wait_for_paste(self, before: object) -> None: ...
+    async def _wait_for_paste(self, before: object) -> "Typist":
+        """Returns the typist that can see the paste."""
 
     @abstractmethod
     async def _wait_until_taken(self, view: object) -> bool: ...
@@ -88,13 +107,14 @@ class Typist(ABC):
                 "the agent shows a menu or a viewer, which Enter would answer; "
                 "look with `agent read` and answer with `agent send-keys`",
             )
-        if self.draft() and not self._append:
+        if (self.draft() or self._echoes_keys()) and not self._append:
             raise Refused(
                 "agent_input_not_empty",
                 "the agent's input box holds a draft; clear it, or add to it with --append",
             )
 
-    async def paste(self) -> None:
+    async def paste(self) -> "Typist":
+        """Returns the typist that is to submit it."""
         self.check()
         modes, before = self._actor.pane.screen.terminal.modes, self._view()
         focus = b"\x1b[I" if self._layout.needs_focus else b""
@@ -103,9 +123,10 @@ class Typist(ABC):
             await self._actor.pane.input.written()
         if patience.cancelled_caught:
             raise _not_submitted("the agent does not read its input")
-        await self._wait_for_paste(before)
+        typist = await self._wait_for_paste(before)
         if self._layout.enter_gap_ms:
             await self._wait_out_gap()
+        return typist
 
     async def _wait_out_gap(self) -> None:
         """The gap is on the agent's own clock, which runs late while it is busy: so, a calm one."""
@@ -139,6 +160,16 @@ class Typist(ABC):
                 break
         raise _not_submitted("the agent did not take Enter")
 
+    def _echoes_keys(self) -> bool:
+        """Whether the text before the cursor ends in what was last typed, and not entered."""
+        typed, shown = self._actor.pane.recent_input.unsent_text.strip(), self._before_cursor()
+        return bool(typed and shown) and (shown.endswith(typed) or typed.endswith(shown))
+
+    def _before_cursor(self) -> str:
+        terminal = self._actor.pane.screen.terminal
+        col, row, _, _ = terminal.cursor_state()
+        return terminal.rows_in_view()[row].text[:col].rstrip()
+
     def _left(self) -> bool:
         return self._actor.state.generation != self._generation
 
@@ -162,6 +193,7 @@ class BoxTypist(Typist):
     """For an agent whose input box is recognised."""
 
     _expected = ""
+    _old_echoes = 0
 
     def _view(self) -> InputBox | None:
         box = self._sight.verdict.box
@@ -191,22 +223,28 @@ class BoxTypist(Typist):
         box = self._view()
         return box is not None and input_box.shows_part_of(self._layout, box, self._expected)
 
-    async def paste(self) -> None:
-        self._expected = self.draft() + self._text
-        await super().paste()
+    def _echoes(self) -> int:
+        return input_box.count_echoes(self._sight.screen.text, self._text)
 
-    async def _wait_for_paste(self, before: object) -> None:
+    async def paste(self) -> Typist:
+        self._expected, self._old_echoes = self.draft() + self._text, self._echoes()
+        return await super().paste()
+
+    async def _wait_for_paste(self, before: object) -> Typist:
         def landed() -> bool:
             return self._left() or (self._view() != before and self._shows_end())
 
         for _ in range(round(SHOW_PATIENCE / STEADY_SECONDS)):
             view = self._view()
             if await self._actor.until(landed, STEADY_SECONDS):
-                return
+                return self
             if not await self._wait_until_read(view):
                 break
             if before != view == self._view() and self._shows_part():
-                return
+                return self
+            if self._view() in (None, before) and self._echoes() > self._old_echoes:
+                # The paste has burst the box, or is echoed outside it.
+                return BlindTypist(self._actor, self._text, self._append, echoed=True)
         raise _not_submitted("the input box did not show it, so Enter was not pressed")
 
     async def _wait_until_taken(self, view: object) -> bool:
@@ -234,7 +272,9 @@ class BoxTypist(Typist):
 class BlindTypist(Typist):
     """With no box to watch, the whole screen stands in for it."""
 
-    _echoed = False
+    def __init__(self, actor: "AgentActor", text: str, append: bool, echoed: bool = False) -> None:
+        super().__init__(actor, text, append)
+        self._echoed = echoed
 
     def _view(self) -> object:
         return self._sight.screen.text, self._actor.pane.screen.terminal.cursor_state()[:2]
@@ -243,15 +283,13 @@ class BlindTypist(Typist):
         return self._sight.screen.text.split("\n")
 
     def draft(self) -> str:
-        terminal = self._actor.pane.screen.terminal
-        col, row, visible, _ = terminal.cursor_state()
-        if not visible or self._actor.state.state != "idle":
-            return ""
-        return draft_at_cursor(terminal.rows_in_view()[row].text[:col])
+        _, _, visible, _ = self._actor.pane.screen.terminal.cursor_state()
+        at_prompt = visible and self._actor.state.state == "idle"
+        return draft_at_cursor(self._before_cursor()) if at_prompt else ""
 
     def _menu_is_up(self) -> bool:
         cursor_row = self._actor.pane.screen.terminal.cursor_state()[1]
-        rows = self._rows()[cursor_row if self.draft() else 0 :]
+        rows = self._rows()[cursor_row if self.draft() or self._echoes_keys() else 0 :]
         return self._sight.verdict.state is None or looks_like_menu(rows)
 
     def _below_echo(self) -> Sequence[str]:
@@ -261,16 +299,17 @@ class BlindTypist(Typist):
         """With no echo, a match is with some older row, and says nothing."""
         return looks_like_menu(self._below_echo() if self._echoed else self._rows())
 
-    async def _wait_for_paste(self, before: object) -> None:
+    async def _wait_for_paste(self, before: object) -> Typist:
         def landed() -> bool:
             return self._view() != before and len(self._below_echo()) < len(self._rows())
 
         # Something has replaced this agent's box. If that takes no text, it is not for Enter.
-        wary = self._sight.has_shown_box
+        wary = self._sight.has_shown_box and _reads_keys(self._actor)
         self._echoed = await self._actor.until(landed, ENTER_PATIENCE if wary else ECHO_PATIENCE)
         if wary and not self._echoed:
             raise _not_submitted("the screen did not show it, so Enter was not pressed")
         await trio.sleep(BLIND_GAP if self._echoed else 0)
+        return self
 
     async def _wait_until_taken(self, view: object) -> bool:
         """An agent that shows nothing of what it is sent has to be trusted."""
