@@ -2,6 +2,7 @@
 
 import base64
 import os
+from collections.abc import Callable
 
 from herdr.host.desktop import MACOS, first_that_works
 
@@ -33,6 +34,30 @@ async def copy(text: str) -> str:
         if await first_that_works(commands, data) is not None:
             return ""
     return f"\x1b]52;c;{base64.b64encode(data).decode()}\a"
+
+
+class Copier:
+    """Copies one text at a time, and of those that wait only the newest.
+
+    A program can ask for thousands of copies a second, and each may start a process.
+    """
+
+    def __init__(self, write_to_terminal: Callable[[str], None]) -> None:
+        self._write = write_to_terminal
+        self._waiting: str | None = None
+        self._busy = False
+
+    async def copy(self, text: str) -> None:
+        self._waiting = text
+        if self._busy:
+            return
+        self._busy = True
+        try:
+            while (newest := self._waiting) is not None:
+                self._waiting = None
+                self._write(await copy(newest))
+        finally:
+            self._busy = False
 
 
 async def read_image() -> bytes | None:

@@ -16,6 +16,8 @@ from herdr.protocol.shapes import OutputMatch, RegexMatch
 SLICE_SECONDS = 0.001
 # Output that keeps coming is looked at in batches, each of which costs a screenful of work.
 BATCH_SECONDS = 0.005
+# A line that has not ended is read again at every look, so each this much of it adds a pause.
+LONG_LINE = 512 * 1024
 
 
 class LineWatch:
@@ -45,7 +47,8 @@ class LineWatch:
         while not self.has_news:
             await self.changed.wait()
         keeping_up = self.screen.terminal.revision - self.follower.revision < MAX_LEAD
-        await trio.sleep_until(self._seen_at + BATCH_SECONDS * keeping_up)
+        pauses = keeping_up + sum(map(len, self._known)) // LONG_LINE
+        await trio.sleep_until(self._seen_at + BATCH_SECONDS * pauses)
         terminal = self.screen.terminal
         lines, known = terminal.lines_since(self._top), self._known
         self._remember_screen()

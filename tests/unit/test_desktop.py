@@ -5,6 +5,7 @@ import sys
 import wave
 
 import pytest
+import trio
 
 from herdr.host import browser, clipboard, notify, sound
 
@@ -38,6 +39,19 @@ async def test_copying_takes_the_first_program_that_works_else_the_terminal(inst
     assert copied.read_text() == "é"
     monkeypatch.setenv("SSH_TTY", "/dev/pts/9")
     assert await clipboard.copy("x") == "\x1b]52;c;eA==\a"
+
+
+async def test_a_flood_of_copies_starts_few_programs_and_the_last_one_wins(install, monkeypatch):
+    monkeypatch.setenv("DISPLAY", ":none")
+    copied = install("xclip", 'cat >> "$out"')
+    copier = clipboard.Copier(lambda _: None)
+    async with trio.open_nursery() as nursery:
+        for _ in range(200):
+            nursery.start_soon(copier.copy, "early ")
+        await trio.lowlevel.checkpoint()
+        await trio.lowlevel.checkpoint()
+        await copier.copy("last")
+    assert copied.read_text() in ("early last", "early early last")
 
 
 async def test_only_a_picture_is_read_as_one(install, monkeypatch):

@@ -33,10 +33,7 @@ def _since(screen: Screen, revision: int, limit: int | None, ansi: bool) -> tupl
     if revision == terminal.revision:
         return "", False
     mark = screen.mark_of(revision)
-    if ansi:
-        lines = terminal.ansi_lines_since(mark)
-    else:
-        lines = terminal.lines_since(mark)
+    lines = terminal.ansi_lines_since(mark) if ansi else terminal.lines_since(mark)
     return last_lines(lines, limit, "recent")
 
 

@@ -34,6 +34,7 @@ class _Attachment:
         self._takeover = takeover
         self._link = link
         self._tty = Tty()
+        self._copier = clipboard.Copier(self._tty.write)
         self._preferences = Preferences(None)
         self._painter = Painter(self._tty.write, self._preferences.theme(), has_truecolour())
         self._screen = Screen()
@@ -84,10 +85,7 @@ class _Attachment:
             case stream.Bell(terminal=self._terminal):
                 self._tty.write("\a")
             case stream.Copy():
-                self._nursery.start_soon(self._copy, message.text)
-
-    async def _copy(self, text: str) -> None:
-        self._tty.write(await clipboard.copy(text))
+                self._nursery.start_soon(self._copier.copy, message.text)
 
     def _draw(self) -> None:
         screen, (cols, rows) = self._screen, self._tty.size

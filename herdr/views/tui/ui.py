@@ -124,6 +124,7 @@ class Ui:
         self.perform = partial(perform, self)
         self.link = link
         self.tty = tty
+        self._copier = clipboard.Copier(tty.write)
         self.preferences = preferences
         self.live = Live()
         self.view = Viewpoint(link.client)
@@ -264,7 +265,7 @@ class Ui:
 
     def copy(self, text: str) -> None:
         async def hand_over() -> None:
-            self.tty.write(await clipboard.copy(text))
+            await self._copier.copy(text)
             if self.preferences.config.ui.toast.clipboard.enabled:
                 notice("copied to clipboard")
                 self.after("copied", _COPY_NOTICE_SECONDS, lambda: notice(None))
