@@ -1,6 +1,7 @@
 """Reading a journal's files. Changes nothing, and is safe beside a running writer."""
 
 import bisect
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -85,9 +86,20 @@ class Reader:
             seq = record.last_seq
         return seq
 
-    def mentions(self, base: int, text: str) -> bool:
-        """Whether a segment may hold this string, which is far cheaper than reading its records."""
-        return format.pack(text) in self._read_segment(base)[1]
+    def spans(self, after: int, until: int) -> list[tuple[int, int]]:
+        """The base and the last seq, at most `until`, of each segment with events in the range."""
+        edges = [base for base in self.bases() if base < until]
+        return [(base, end) for base, end in itertools.pairwise([*edges, until]) if end > after]
+
+    def mentions(self, base: int, *texts: str) -> bool:
+        """Whether a segment holds any of these, which is far cheaper than reading its records."""
+        data = self._read_segment(base)[1]
+        return any(text.encode() in data for text in texts)
+
+    def cache_id(self, base: int, kind: str) -> str:
+        """The journal that a snapshot or key file says it belongs to."""
+        name = format.file_name(base, kind)
+        return format.read_header(self.disk.path / name, self.disk.read(name), base)
 
     def journal_id(self, base: int) -> str:
         return format.read_header(*self._read_segment(base), base)

@@ -49,11 +49,15 @@ def create_segment(disk: Disk, journal_id: str, base: int, size: int) -> None:
     disk.put(format.file_name(base, SEGMENT), format.header(journal_id, base).ljust(size, b"\0"))
 
 
-def check_nothing_follows(disk: Disk, names: list[str]) -> None:
+def check_nothing_follows(reader: Reader) -> None:
     """A snapshot is written after its segment, so one without shows that the segment is lost."""
+    names = reader.disk.names()
     last = max(format.bases(names, SNAPSHOT), default=0)
+    path = reader.disk.path / format.file_name(last, SEGMENT)
     if last > max(format.bases(names, SEGMENT), default=0):
-        raise Damaged(disk.path / format.file_name(last, SEGMENT), "it is missing")
+        raise Damaged(path, "it is missing")
+    if last and not reader.bases():
+        raise Damaged(path, "it is cut off")
 
 
 def recover(disk: Disk, model: Model[State], limits: Limits = DEFAULT_LIMITS) -> Recovered[State]:
@@ -71,11 +75,9 @@ def _recover(disk: Disk, model: Model[State], limits: Limits) -> Recovered[State
     replay = Replay(reader, model)
     seq, state = replay.state_at(None)
     names = disk.names()
-    check_nothing_follows(disk, names)
+    check_nothing_follows(reader)
 
     if is_new := not reader.bases():
-        if last := max(format.bases(names, SNAPSHOT), default=0):  # All that is left of the state.
-            raise Damaged(disk.path / format.file_name(last, SEGMENT), "it is cut off")
         create_segment(disk, new_journal_id(), 0, limits.segment_size)
     base = reader.bases()[-1]
     leftovers = [name for name in names if name.endswith(TEMPORARY)]

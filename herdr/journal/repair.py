@@ -73,10 +73,17 @@ def _repair(replay: Replay[State]) -> Repair | None:
 
 def _salvage(replay: Replay[State], starts: list[int]) -> tuple[int, State]:
     """The latest state that no damage comes before."""
-    if not starts:
-        return 0, replay.model.empty
-    seq, state = replay.start_for(starts[-1])
-    with contextlib.suppress(Damaged):
-        for step in replay.steps_from(seq, state):
-            seq, state = step.record.last_seq, step.after
+    reader = replay.reader
+    seq, state = 0, replay.model.empty
+    if starts:
+        seq, state = replay.start_for(starts[-1])
+        with contextlib.suppress(Damaged):
+            for step in replay.steps_from(seq, state):
+                seq, state = step.record.last_seq, step.after
+    # A snapshot may have outlived its segment.
+    for base in reversed(format.bases(reader.disk.names(), SNAPSHOT)):
+        if base > seq:
+            with contextlib.suppress(Damaged):
+                stored = reader.cached(reader.cache_id(base, SNAPSHOT), base, SNAPSHOT)
+                return base, replay.model.load(stored)
     return seq, state

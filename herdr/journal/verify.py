@@ -63,20 +63,22 @@ class _Verifier(Generic[State]):
                 self.report.damage.append(damage)
                 self.state = None
         try:
-            check_nothing_follows(self.disk, self.disk.names())
+            check_nothing_follows(self.reader)
+            self._check_newest_segment()
         except Damaged as damage:
             self.report.damage.append(damage)
-        self._check_the_rest(bases)
+        self._check_spares()
         return self.report
 
-    def _check_the_rest(self, bases: list[int]) -> None:
-        """The files that hold no records, though they should or seem to."""
+    def _check_newest_segment(self) -> None:
         newest = max(format.bases(self.disk.names(), SEGMENT), default=0)
-        if not bases or newest not in self.reader.bases():
+        if newest not in self.reader.bases():
             self.report.flaws.append(
                 f"{self.disk.path / format.file_name(newest, SEGMENT)} is missing or has no "
                 f"header; the next start goes on from seq {self.report.seq}"
             )
+
+    def _check_spares(self) -> None:
         for name in SPARES:
             with contextlib.suppress(FileNotFoundError):
                 # Twice, because a running server may just be making a segment of it.

@@ -22,7 +22,7 @@ from herdr.model.closing import ClosePane, CloseTab, CloseWorkspace
 from herdr.model.deciding import Command, NewPane, draft_of
 from herdr.model.importing import ImportSession
 from herdr.model.opening import OpenTab, OpenWorkspace, SplitPane
-from herdr.model.properties import RecordRestore
+from herdr.model.properties import RecordRestore, RenamePane
 from herdr.model.reopening import Reopen
 from herdr.protocol.methods.history import Span
 from herdr.server.handlers.private_files import sweep
@@ -126,6 +126,21 @@ def test_the_timeline_adds_up_turns_and_time_but_not_while_the_session_was_down(
     assert rows("1d") == [("claude", False, 3, 7, 2, 5), ("codex", True, 0, 0, 0, 0)]
     assert rows("12:05")[0] == ("claude", False, 3, 4, 1, 5)
     assert rows("1m", running=False) == [("codex", False, 0, 0, 0, 0)]
+
+
+def test_the_timeline_does_not_replay_segments_that_say_nothing_of_agents(monkeypatch):
+    story = Story()
+    story.at(0, workspace("t1"), Emit(AgentDetected("w1:p1", "claude")), becomes("working"))
+    for minute in range(1, 201):
+        story.at(minute, RenamePane("w1:p1", str(minute)))
+    story.at(600, RecordRestore("t1", None))
+    while story.opened.upkeep.step():
+        pass
+    replayed, step = [], story.past.step
+    monkeypatch.setattr(story.past, "step", lambda *args: replayed.append(args) or step(*args))
+    [agent] = timeline(story.past, story.seq, "1d", NOON + 610 * MINUTE, True).agents
+    assert agent.working_ms == 200 * MINUTE
+    assert len(replayed) < 50
 
 
 def test_a_bar_never_hides_a_short_turn():

@@ -120,6 +120,8 @@ def test_an_emptied_segment_is_reported_and_never_costs_the_only_snapshot(disk):
     with pytest.raises(Damaged, match=newest.name):
         ListJournal(disk)
     assert contents(disk.path) == before
+    assert repair(replay_of(disk)).seq == int(newest.stem)
+    assert reopened(disk) == EVENTS[: int(newest.stem)]
 
 
 def test_verify_compares_a_snapshot_with_the_records(disk):

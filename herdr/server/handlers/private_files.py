@@ -1,15 +1,19 @@
 """Removing a closed pane's private file once the pane can no longer be reopened."""
 
 import contextlib
+import logging
 from pathlib import Path
 
 import trio
 
 from herdr.host.clock import now_ms
+from herdr.journal.errors import JournalError
 from herdr.journal.replay import Replay
 from herdr.model import Session
 from herdr.server.server import Server, service
 from herdr.views.history.closed import horizon
+
+log = logging.getLogger(__name__)
 
 _SWEEP_SECONDS = 24 * 60 * 60
 # A file is written just before the record that opens its pane.
@@ -20,7 +24,10 @@ _SLACK_MS = 60 * 60 * 1000
 async def sweep_private_files(server: Server) -> None:
     store, directory = server.runtime.store, Path(server.runtime.pane_files.directory)
     while True:
-        await trio.to_thread.run_sync(sweep, directory, store.past, store.committed, now_ms())
+        try:
+            await trio.to_thread.run_sync(sweep, directory, store.past, store.committed, now_ms())
+        except JournalError as error:
+            log.warning("closed panes' private files are kept: %s", error)
         await trio.sleep(_SWEEP_SECONDS)
 
 

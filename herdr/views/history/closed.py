@@ -70,9 +70,8 @@ def find(
 def _closing_steps(past: Replay[Session], newest: int, now: int) -> Iterator[Step[Session]]:
     """Newest first."""
     oldest = horizon(past, now)
-    bases = [base for base in past.reader.bases() if base < newest]
-    for base, end in reversed(list(itertools.pairwise([*bases, newest]))):
-        if end > oldest and past.reader.mentions(base, PaneClosed.stored_name):
+    for base, end in reversed(past.reader.spans(oldest, newest)):
+        if past.reader.mentions(base, PaneClosed.stored_name):
             yield from reversed(list(filter(_closed_panes, past.steps(max(base, oldest), end))))
 
 

@@ -1,11 +1,11 @@
 """What each agent was doing, and when."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from herdr.events.agents import AgentStatus
-from herdr.events.panes import PaneEvent, PaneRestored
+from herdr.events.panes import PaneClosed, PaneEvent, PaneMoved, PaneRestored
 from herdr.journal.errors import Expired
 from herdr.journal.replay import Replay, Step
 from herdr.model import Pane, Session
@@ -15,6 +15,8 @@ from herdr.views.history.moments import parse_time
 
 # The panes of one cold start are restored within this time of each other.
 _ONE_START_MS = 60_000
+# The stored names, or their beginnings, of the events that can change a row.
+_TELLING = ("agent.", PaneClosed.stored_name, PaneMoved.stored_name, PaneRestored.stored_name)
 
 
 @dataclass(slots=True)
@@ -118,11 +120,20 @@ def timeline(past: Replay[Session], newest: int, since: str, now: int, running: 
         seq = past.reader.bases()[0]
         start = next((record.ts for record in past.reader.records(seq)), start)
     recorder = _Recorder(past.state_at(seq)[1], start)
-    for step in past.steps(seq, newest):
+    for step in _telling_steps(past, seq, newest):
         recorder.add(step)
     end = max(recorder.last_heard, now if running else 0)
     recorder.finish(end, running)
     return Timeline(start, end, [row.describe() for row in recorder.rows.values()])
+
+
+def _telling_steps(past: Replay[Session], after: int, until: int) -> Iterator[Step[Session]]:
+    """A segment that says nothing of agents only matters for when the session was last alive."""
+    spans = past.reader.spans(after, until)
+    telling = [past.reader.mentions(base, *_TELLING) for base, _ in spans] + [True]
+    for index, (base, end) in enumerate(spans):
+        if telling[index] or telling[index + 1]:
+            yield from past.steps(max(base, after), end)
 
 
 def bar(spans: Sequence[Span], start: int, end: int, width: int) -> list[AgentStatus | None]:
