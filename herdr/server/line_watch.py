@@ -16,8 +16,9 @@ from herdr.protocol.shapes import OutputMatch, RegexMatch
 SLICE_SECONDS = 0.001
 # Output that keeps coming is looked at in batches, each of which costs a screenful of work.
 BATCH_SECONDS = 0.005
-# A line that has not ended is read again at every look, so each this much of it adds a pause.
-LONG_LINE = 512 * 1024
+# A line that has not ended is read again at every look, so a long one is left to grow first.
+LONG_LINE = 32 * 1024
+LONG_LINE_SECONDS = 0.25
 
 
 class LineWatch:
@@ -40,15 +41,21 @@ class LineWatch:
     def has_news(self) -> bool:
         return (self.screen.terminal.revision, self.screen.offset) != self._seen
 
+    @property
+    def _lead(self) -> int:
+        return self.screen.terminal.revision - self.follower.revision
+
     async def next_lines(self) -> list[str]:
         """After new output, the lines that are new or changed. Refuses if the pane closes."""
         self.follower.revision = self._seen[0]
         self.follower.advanced.set()
         while not self.has_news:
             await self.changed.wait()
-        keeping_up = self.screen.terminal.revision - self.follower.revision < MAX_LEAD
-        pauses = keeping_up + sum(map(len, self._known)) // LONG_LINE
-        await trio.sleep_until(self._seen_at + BATCH_SECONDS * pauses)
+        if self._known and (size := len(self._known[0])) > LONG_LINE:
+            with trio.move_on_after(LONG_LINE_SECONDS):
+                while self._lead < min(size, MAX_LEAD):
+                    await self.changed.wait()
+        await trio.sleep_until(self._seen_at + BATCH_SECONDS * (self._lead < MAX_LEAD))
         terminal = self.screen.terminal
         lines, known = terminal.lines_since(self._top), self._known
         self._remember_screen()

@@ -330,6 +330,8 @@ class Screen(pyte.Screen):
         elif how == 0:
             self.grid[y + 1 :] = self.blank_rows(self.lines - y - 1, fill)
             self.erase_in_line(0)
+            if not self.cursor.x:
+                self._unwrap_above(y)
         elif how == 1:
             self.grid[:y] = self.blank_rows(y, fill)
             self.erase_in_line(1)

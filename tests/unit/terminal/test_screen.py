@@ -60,6 +60,11 @@ def test_lines_leaving_a_region_enter_history_only_from_the_top_of_the_screen():
     assert showing("\x1b[2;3r\x1b[2H" + numbered(0, 3)).history_rows == 0
 
 
+def test_the_prompt_of_zsh_is_no_part_of_an_unfinished_line_before_it():
+    terminal = showing("out%" + " " * 9 + "\r \r\x1b[J$ ", 10)
+    assert terminal.lines_since() == ["out%", "$"]
+
+
 def test_an_unchanged_row_is_the_same_object():
     terminal = showing("one\r\ntwo")
     before = terminal.viewport()
