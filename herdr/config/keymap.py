@@ -147,14 +147,15 @@ class Keymap:
 
 
 def _expand(text: str, indexed: bool) -> list[Key]:
+    texts = [text]
     if text.endswith("1..9"):
         if not indexed:
             raise BadValue(f"1..9 is only for {', '.join(INDEXED_ACTIONS.values())}")
-        return [parse_chord(text.removesuffix("1..9") + digit) for digit in _DIGITS]
-    key = parse_chord(text)
-    if indexed and key.name not in tuple(_DIGITS):
+        texts = [text.removesuffix("1..9") + digit for digit in _DIGITS]
+    keys = list(map(parse_chord, texts))
+    if indexed and keys[0].name not in tuple(_DIGITS):
         raise BadValue("this action needs 1..9 or one of those digits")
-    return [key]
+    return keys
 
 
 def _chord(key: Key) -> Chord:

@@ -1,5 +1,6 @@
 """Every key of config.toml, declared once: reading, the default file and the manual follow."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from msgspec.structs import replace
@@ -46,6 +47,13 @@ def _read_os_string(value: object, place: Place) -> str:
     return text
 
 
+def _read_shell(value: object, place: Place) -> str:
+    text = _read_os_string(value, place)
+    if re.search(r" --?\w[^/]*$", text):
+        raise BadValue('a shell takes no arguments here; for -l, set shell_mode = "login"')
+    return text
+
+
 def _read_new_cwd(value: object, place: Place) -> str:
     text = _read_os_string(value, place) or "follow"
     return text.lower() if text.lower() in ("follow", "home", "current") else text
@@ -68,7 +76,7 @@ class Server(Section, frozen=True):
 class Terminal(Section, frozen=True):
     default_shell: Annotated[
         str,
-        Setting("One executable, no arguments. Empty: $SHELL, else /bin/sh.", read=_read_os_string),
+        Setting("One executable, no arguments. Empty: $SHELL, else /bin/sh.", read=_read_shell),
     ] = ""
     shell_mode: Annotated[
         Literal["auto", "login", "non_login"], Setting("auto starts login shells on macOS only.")

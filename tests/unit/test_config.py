@@ -244,6 +244,7 @@ def test_the_users_bindings_beat_the_defaults(load):
         ('zoom = ["alt+z", "prefix+entr"]', "did you mean enter?", "alt+z"),
         ('zoom = ["f2", "f3"]\nhelp = "f2"', "already bound to keys.help", "f3"),
         ('switch_tab = "alt+x"', "needs 1..9", "prefix+1..9"),
+        ('switch_tab = "f1..9"', "needs 1..9", "prefix+1..9"),
         ('navigate_pane_up = "enter"', "navigate mode keeps", "k"),
         ('navigate_pane_up = "prefix+k"', "without prefix+", "k"),
     ],
@@ -253,6 +254,13 @@ def test_a_binding_that_cannot_work_is_dropped(load, line, says, left):
     [problem] = loaded.diagnostics
     assert (problem.line, says in problem.message) == (2, True)
     assert loaded.keymap.keys_for(line.split()[0]) == (left,)
+
+
+def test_a_shell_with_arguments_is_named_and_a_path_with_spaces_is_not(load):
+    loaded = load('terminal.default_shell = "/bin/zsh -l"')
+    assert loaded.config.terminal.default_shell == ""
+    assert "shell_mode" in loaded.diagnostics[0].message
+    assert not load('terminal.default_shell = "/opt/my -old shells/zsh"').diagnostics
 
 
 def test_the_default_file_states_the_defaults(load, path):
