@@ -4,9 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from herdr.config.status import StatusEntry
+from herdr.events.panes import PaneFocused
+from herdr.events.tabs import LayoutChanged, TabFocused
+from herdr.events.workspaces import WorkspaceFocused
 from herdr.model import Refused
 from herdr.protocol import stream
 from herdr.protocol.methods.interface import CommandStatus, StatusOutput, command_id
+from herdr.views.tui import desk
 from herdr.views.tui.announcer import Announcer
 from herdr.views.tui.copy_mode import CopyMode
 from herdr.views.tui.renderer import Renderer
@@ -14,6 +18,8 @@ from herdr.views.tui.ui import Stale, Toast, Ui
 
 # A server that restarts is back sooner than this, and nobody needs to hear of it.
 _PATIENCE_SECONDS = 1
+_ECHO_SECONDS = 0.03
+_MOVES = (PaneFocused, TabFocused, WorkspaceFocused, LayoutChanged)
 
 
 class Inbox:
@@ -102,7 +108,19 @@ class Inbox:
         ):
             ui.mode.leave()
         self._announcer.compare(before)
-        ui.refresh()
+        if change and self._is_echo(change):
+            ui.after("echo", _ECHO_SECONDS, ui.refresh)  # the panes' text goes first
+        else:
+            ui.refresh()
+
+    def _is_echo(self, change: stream.Changed) -> bool:
+        """Whether it only confirms a move that we have drawn already."""
+        ui = self._ui
+        return (
+            change.client == ui.link.client
+            and desk.shown_tab(ui) == ui.shown_tab
+            and all(isinstance(event, _MOVES) for event in stream.unpack_events(change.events))
+        )
 
     def _shows_titles(self) -> bool:
         """A working agent's spinner changes its title many times a second."""

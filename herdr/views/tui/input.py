@@ -36,6 +36,7 @@ class Input:
                 await self._ui.settled()
                 self._renderer.hurry()
                 self._dispatch(event)
+            self._report_move()
 
     def _dispatch(self, event: decoder.InputEvent) -> None:
         ui = self._ui
@@ -198,7 +199,10 @@ class Input:
         self._send(terminal, key)
 
     def _send(self, terminal: str, event: Key | Paste) -> None:
-        if self._ui.stale >= Stale.WIDGETS:
-            # The server takes our last reported view as the place where the user types.
-            self._renderer.report_view()
+        # The server takes our last reported view as the place where the user types.
+        self._report_move()
         self._ui.link.send(stream.Input(terminal, event))
+
+    def _report_move(self) -> None:
+        if self._ui.stale >= Stale.WIDGETS:
+            self._renderer.report_view()

@@ -40,6 +40,8 @@ class Renderer:
     async def run(self) -> None:
         ui = self._ui
         while True:
+            if ui.stale >= Stale.WIDGETS:
+                await trio.lowlevel.checkpoint()  # the server gets its share of the work first
             now = trio.current_time()
             self._paid_until = max(self._paid_until, now) + _FRAME_SECONDS
             self._draw()
