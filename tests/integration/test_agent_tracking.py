@@ -139,7 +139,7 @@ def test_a_hint_names_the_agent_behind_a_wrapper_and_droid_keeps_its_history(ses
     session.agent_becomes(pane, agent="droid")
     session.keys(pane, "enter")
     session.wait_for(pane, "^cleared")
-    assert "\n1\n2\n" in session.read(pane, lines=200)
+    assert "1\n2\n3\n" in session.read(pane, lines=200)
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])

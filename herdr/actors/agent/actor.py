@@ -103,11 +103,10 @@ class AgentActor(Actor):
 
     def _on_output(self) -> None:
         """More of the same from a job that is no agent can wait for the look that is due."""
-        front, now = self.foreground, trio.current_time()
-        unhurried = self._pause() == PAUSE_WITHOUT and not self._looked
-        if front.rest and unhurried and self._next_look < math.inf:
-            front.note_activity(now)
-            if front.rest and not front.needs_probe(now):
+        front = self.foreground
+        if front.rest and self._next_look < math.inf and self._pause() == PAUSE_WITHOUT:
+            front.note_activity(trio.current_time())
+            if front.rest and not (self._looked or front.has_other_group):
                 return
         self.stir()
 

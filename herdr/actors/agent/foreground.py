@@ -18,7 +18,7 @@ LOOKS_AT_JOB = (0.1, 0.6, 1.5, 4.0)
 LONGEST_GAP_DURING_OUTPUT = 1.0
 # A job that keeps printing and stays the same is probed ever less often: after this share of the
 # time for which it has done so.
-BACK_OFF, LONGEST_BACK_OFF = 0.25, 2.0
+BACK_OFF, LONGEST_BACK_OFF = 0.5, 3.0
 SHELLS = shells.POSIX_SHELLS | shells.LINE_EDITORS | {"csh", "powershell", "cmd"}
 
 
@@ -73,11 +73,16 @@ class Foreground:
             self._steady_since, self.rest = now, 0.0
         self._active_at = now
 
+    @property
+    def has_other_group(self) -> bool:
+        return self._pane.foreground_group() != self._terminal_group
+
     def needs_probe(self, now: float) -> bool:
+        overdue = now >= self._probed_at + max(LONGEST_GAP_DURING_OUTPUT, self.rest)
         return (
             now >= self.due
-            or self._active_at - self._probed_at > max(LONGEST_GAP_DURING_OUTPUT, self.rest)
-            or self._pane.foreground_group() != self._terminal_group
+            or (overdue and self._active_at > self._probed_at)
+            or self.has_other_group
         )
 
     def probe(self, now: float) -> None:
