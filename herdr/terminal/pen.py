@@ -21,6 +21,9 @@ LOOK = (1 << LINK_SHIFT) - 1
 
 _FLAGS = {1: BOLD, 2: DIM, 3: ITALIC, 5: BLINK, 7: REVERSE, 8: HIDDEN, 9: STRIKE, 53: OVERLINE}
 _COLOUR_SHIFTS = {38: FOREGROUND_SHIFT, 48: BACKGROUND_SHIFT, 58: UNDERLINE_COLOUR_SHIFT}
+_WITH_SEMICOLONS = "%d;5;%d", "%d;2;%d;%d;%d"
+_WITH_COLONS = "%d:5:%d", "%d:2::%d:%d:%d"
+"""For underline colours: a terminal that has none would take 58;5;9 for blink and strike."""
 
 # code: (bits cleared, bits set)
 _CODES = {
@@ -113,10 +116,11 @@ def parameters_of(pen: int) -> str:
     for code, shift in _COLOUR_SHIFTS.items():
         colour = pen >> shift & COLOUR
         kind, value = colour & RGB, colour & ~RGB
+        indexed, rgb = _WITH_COLONS if shift == UNDERLINE_COLOUR_SHIFT else _WITH_SEMICOLONS
         if kind == BASIC:
             codes.append(str(code - 8 + value % 8 + value // 8 * 60))
         elif kind == INDEXED:
-            codes.append(f"{code};5;{value}")
+            codes.append(indexed % (code, value))
         elif kind == RGB:
-            codes.append(f"{code};2;{value >> 16};{value >> 8 & 255};{value & 255}")
+            codes.append(rgb % (code, value >> 16, value >> 8 & 255, value & 255))
     return ";".join(codes)

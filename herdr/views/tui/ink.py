@@ -40,7 +40,7 @@ BUTTON = Ink("text", "surface0")
 ACTIVE_ROW = Ink(bg="active_row_bg")
 SELECTED_ROW = Ink(bg="selection_bg")
 
-_RGB = re.compile(r"\b([345]8);2;(\d+);(\d+);(\d+)")
+_RGB = re.compile(r"\b([34]8);2;(\d+);(\d+);(\d+)")
 
 
 def style_of(look: Hashable, theme: Theme) -> str:

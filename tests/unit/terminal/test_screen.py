@@ -47,6 +47,11 @@ def test_styles_reach_the_view(parameters, expected):
     assert style.decode(name) == style.decode("")._replace(**expected)
 
 
+def test_underline_colours_are_written_so_that_older_terminals_skip_them():
+    [line] = showing("\x1b[58;5;9ma\x1b[58;2;1;2;3mb", rows=1).viewport()
+    assert line == (("58:5:9", "a"), ("58:2::1:2:3", "b"))
+
+
 def test_links_and_erased_backgrounds_survive_in_history():
     terminal = showing("\x1b]8;id=1;http://a/b c\a\x1b[1mab\x1b]8;;\a\x1b[0;44m\x1b[K\x1b[m\r\n")
     line = (("1 http://a/b%20c", "ab"), ("44", " " * 8))
