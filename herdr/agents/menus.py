@@ -79,6 +79,14 @@ def draft_at_cursor(before_cursor: str) -> str:
     return match[1].strip() if match else ""
 
 
+def echo_at_cursor(before_cursor: str, typed: str) -> str:
+    """`typed`, if a row that ends at the cursor ends in it, or holds the part that has wrapped."""
+    shown, typed = before_cursor.strip(), typed.strip()
+    # The key that answered a dialog may also be the last letter of a word.
+    whole = shown.endswith(typed) and (len(typed) > 1 or not shown[-2:-1].isalnum())
+    return typed if shown and (whole or typed.endswith(shown)) else ""
+
+
 def _after_prompt(rows: Sequence[str]) -> list[str]:
     """What is above an empty prompt is past. Borders are taken off, and frames left blank."""
     start = max((index + 1 for index, row in enumerate(rows) if is_empty_prompt(row)), default=0)

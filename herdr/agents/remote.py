@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
 
 import msgspec
 from msgspec import Struct
@@ -52,7 +52,7 @@ def update(
     save: Callable[[Path, bytes], object],
 ) -> Status:
     """Fetch every listed file of a bundled kind. Raises OSError or ValueError for the index."""
-    index = msgspec.convert(tomllib.loads(fetch(url).decode()), _Index)
+    index = msgspec.convert(tomllib.loads(fetch(url).decode("utf-8-sig")), _Index)
     catalog = Catalog(downloads=downloads)
     checks = {}
     for entry in index.agents:
@@ -72,7 +72,7 @@ def update(
 
 def _beside(index_url: str, path: str) -> str:
     url = urljoin(index_url, path)
-    if not url.startswith(urljoin(index_url, ".")):
+    if not url.startswith(urljoin(index_url, ".")) or ".." in unquote(url).split("/"):
         raise ValueError(f"{path} is outside the catalogue")
     return url
 

@@ -231,7 +231,7 @@ def test_rule_files_are_fetched_only_from_a_source_that_the_user_names(session, 
     assert "--source" in session.cli(*update, status=2).stderr
     entries = {"grok": "g.toml", "kiro": "k.toml", "maki": "../m.toml"}
     index = "".join(f'[[agents]]\nid="{kind}"\npath="{path}"\n' for kind, path in entries.items())
-    (tmp_path / "index.toml").write_text(index)
+    (tmp_path / "index.toml").write_text(index, "utf-8-sig")
     head = 'version = "9999.1"\nmin_engine_version = 1\n'
     (tmp_path / "g.toml").write_text(f'id = "grok"\n{head}[[rules]]\nid = "r"\ncontains = ["x"]')
     (tmp_path / "k.toml").write_text(f'id = "kiro"\n{head}[program]\nexecutable = "other"')

@@ -122,9 +122,8 @@ class History:
         """The screen and what the wheel finds above it. The agent is left as it was."""
 
         async def work() -> list[str]:
-            with trio.move_on_after(
-                SETTLE_PATIENCE
-            ):  # The end of an answer may still be on its way.
+            # The end of an answer may still be on its way.
+            with trio.move_on_after(SETTLE_PATIENCE):
                 while await self._changes_within(STILL_SECONDS):
                     pass
             self.unscrolled = screen = self._rows()

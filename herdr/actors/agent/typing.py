@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from herdr.actors.store import now_ms
 from herdr.agents import input_box
 from herdr.agents.input_box import InputBox
-from herdr.agents.menus import draft_at_cursor, ends_at_prompt, looks_like_menu
+from herdr.agents.menus import draft_at_cursor, echo_at_cursor, ends_at_prompt, looks_like_menu
 from herdr.host import liveness, shells
+from herdr.host.clock import now_ms
 from herdr.model import Refused
 from herdr.terminal import style
 from herdr.terminal.keys import Key, encode_key, encode_paste
@@ -107,7 +107,7 @@ class Typist(ABC):
                 "the agent shows a menu or a viewer, which Enter would answer; "
                 "look with `agent read` and answer with `agent send-keys`",
             )
-        if (self.draft() or self._echoes_keys()) and not self._append:
+        if self.draft() and not self._append:
             raise Refused(
                 "agent_input_not_empty",
                 "the agent's input box holds a draft; clear it, or add to it with --append",
@@ -159,16 +159,6 @@ class Typist(ABC):
                     return
                 break
         raise _not_submitted("the agent did not take Enter")
-
-    def _echoes_keys(self) -> bool:
-        """Whether the text before the cursor ends in what was last typed, and not entered."""
-        typed, shown = self._actor.pane.recent_input.unsent_text.strip(), self._before_cursor()
-        return bool(typed and shown) and (shown.endswith(typed) or typed.endswith(shown))
-
-    def _before_cursor(self) -> str:
-        terminal = self._actor.pane.screen.terminal
-        col, row, _, _ = terminal.cursor_state()
-        return terminal.rows_in_view()[row].text[:col].rstrip()
 
     def _left(self) -> bool:
         return self._actor.state.generation != self._generation
@@ -283,13 +273,17 @@ class BlindTypist(Typist):
         return self._sight.screen.text.split("\n")
 
     def draft(self) -> str:
-        _, _, visible, _ = self._actor.pane.screen.terminal.cursor_state()
+        pane = self._actor.pane
+        col, row, visible, _ = pane.screen.terminal.cursor_state()
+        before_cursor = pane.screen.terminal.rows_in_view()[row].text[:col]
         at_prompt = visible and self._actor.state.state == "idle"
-        return draft_at_cursor(self._before_cursor()) if at_prompt else ""
+        return (draft_at_cursor(before_cursor) if at_prompt else "") or echo_at_cursor(
+            before_cursor, pane.recent_input.unsent_text
+        )
 
     def _menu_is_up(self) -> bool:
         cursor_row = self._actor.pane.screen.terminal.cursor_state()[1]
-        rows = self._rows()[cursor_row if self.draft() or self._echoes_keys() else 0 :]
+        rows = self._rows()[cursor_row if self.draft() else 0 :]
         return self._sight.verdict.state is None or looks_like_menu(rows)
 
     def _below_echo(self) -> Sequence[str]:
@@ -308,15 +302,31 @@ class BlindTypist(Typist):
         self._echoed = await self._actor.until(landed, ENTER_PATIENCE if wary else ECHO_PATIENCE)
         if wary and not self._echoed:
             raise _not_submitted("the screen did not show it, so Enter was not pressed")
-        await trio.sleep(BLIND_GAP if self._echoed else 0)
+        if self._echoed:
+            await self._wait_until_drawn()
         return self
+
+    async def _wait_until_drawn(self) -> None:
+        """Or else the rest of a long echo would pass for the effect of Enter."""
+        with trio.move_on_after(REDRAW_PATIENCE):
+            view = None
+            while view != (view := self._view()):  # noqa: ASYNC110
+                await trio.sleep(BLIND_GAP)
 
     async def _wait_until_taken(self, view: object) -> bool:
         """An agent that shows nothing of what it is sent has to be trusted."""
         actor, turn = self._actor, self._actor.state.turn
-        return not self._echoed or await actor.until(
-            lambda: self._left() or self._view() != view or actor.state.turn > turn, ENTER_PATIENCE
-        )
+
+        def taken() -> bool:
+            return not self._echoed or self._left() or actor.state.turn > turn
+
+        with trio.move_on_after(ENTER_PATIENCE):
+            while not taken():
+                await actor.until(lambda: taken() or self._view() != view)
+                # An agent that ignores Enter may still draw the same screen again.
+                if not await actor.until(lambda: taken() or self._view() == view, STEADY_SECONDS):
+                    return True
+        return taken()
 
 
 def _not_submitted(why: str) -> Refused:

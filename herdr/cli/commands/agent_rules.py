@@ -165,7 +165,7 @@ def update_manifests(
     source = source or os.environ.get(remote.CATALOGUE_VARIABLE)
     if not source:
         raise Usage(f"missing required --source, or {remote.CATALOGUE_VARIABLE}")
-    url = source if "://" in source else Path(source).absolute().as_uri()
+    url = source if "://" in source else Path(source).resolve().as_uri()
     call.ping()
     try:
         make_private_directory(agent_downloads_dir())
@@ -178,6 +178,7 @@ def update_manifests(
 
 def _fetch(url: str) -> bytes:
     from http.client import HTTPException
+    from urllib.error import URLError
     from urllib.request import urlopen
 
     from herdr.agents.manifest import MAX_BYTES
@@ -185,6 +186,8 @@ def _fetch(url: str) -> bytes:
     try:
         with urlopen(url, timeout=FETCH_SECONDS) as response:
             data: bytes = response.read(MAX_BYTES + 1)
+    except URLError as error:
+        raise OSError(str(error.reason)) from None
     except HTTPException as error:
         raise OSError(f"the reply is broken: {error!r}") from None
     return data

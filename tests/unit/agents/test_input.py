@@ -1,7 +1,7 @@
 import pytest
 
 from herdr.agents.input_box import InputBox, InputLayout, draft_in, shows_end_of, shows_part_of
-from herdr.agents.menus import looks_like_menu
+from herdr.agents.menus import echo_at_cursor, looks_like_menu
 from herdr.agents.stitching import extend_upwards, find_overlap
 from tests.recordings import NAMES, Recording
 
@@ -71,6 +71,21 @@ def test_the_real_dialogs_would_get_no_enter_even_with_no_rule_for_them():
 def test_a_paste_has_landed_when_the_box_shows_its_end_and_nothing_else(shown, whole, part):
     box, typed = InputBox(0, 1, shown), "fix the bug in cafe\u0301.py"
     assert (shows_end_of(LAYOUT, box, typed), shows_part_of(LAYOUT, box, typed)) == (whole, part)
+
+
+@pytest.mark.parametrize(
+    ("row", "typed", "draft"),
+    [
+        ("You: half ty", "half ty", "half ty"),
+        ("ped ", "half typed ", "half typed"),
+        ("You: y", "y", "y"),
+        ("ready", "y", ""),
+        ("You: ", "", ""),
+        ("", "unseen", ""),
+    ],
+)
+def test_keys_that_show_before_the_cursor_are_a_draft(row, typed, draft):
+    assert echo_at_cursor(row, typed) == draft
 
 
 def test_a_faint_suggestion_is_no_draft_but_a_faint_paste_mark_is():
