@@ -1,7 +1,6 @@
 """The pane actor. It owns a PTY, the screen that its output draws, and its input queue."""
 
 import contextlib
-import os
 import re
 from collections.abc import Callable
 
@@ -9,6 +8,7 @@ import trio
 
 from herdr.actors.actor import Actor, message
 from herdr.actors.agent.actor import AgentActor
+from herdr.actors.directory import DirectoryWatch
 from herdr.actors.exits import RecentInput
 from herdr.actors.flag import Flag
 from herdr.actors.input_queue import InputQueue
@@ -22,7 +22,7 @@ from herdr.host import processes, shells
 from herdr.host.clock import now_ms
 from herdr.model import Command, Refused
 from herdr.model.closing import RecordExit
-from herdr.model.properties import RecordDirectory, RecordRestore
+from herdr.model.properties import RecordRestore
 from herdr.protocol import stream
 from herdr.terminal import notices
 from herdr.terminal.modes import Modes
@@ -63,13 +63,13 @@ class PaneActor(Actor):
         self.recent_input = RecentInput()
         self.screen_ready = trio.Event()
         self.agent = AgentActor(runtime, self)
+        self.directory = DirectoryWatch(runtime, held)
         self._runtime = runtime
         self._newborn = newborn
         self._has_lived = False
         self._ready_by = trio.current_time() + SHELL_START_PATIENCE if newborn else None
         self._entered = Flag()
         self._foreground: int | None = None
-        self._process_cwd: str | None = None
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
@@ -94,6 +94,7 @@ class PaneActor(Actor):
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.output.run)
             nursery.start_soon(self.input.run)
+            nursery.start_soon(self.directory.run)
             nursery.start_soon(self._look_after_enter)
             nursery.start_soon(settle_after_bursts, self.screen)
             while self.held.exit is None:
@@ -180,26 +181,9 @@ class PaneActor(Actor):
         group = self.foreground_group()
         return None if group is None else processes.cwd_of(group)
 
-    def look_at_directory(self) -> None:
-        cwd = processes.cwd_of(self.held.pid)
-        if cwd is None or cwd == self._process_cwd:
-            return
-        self._process_cwd = cwd
-        pane = self._runtime.store.newest.terminal_pane(self.terminal_id)
-        # The recorded path may be the same directory, by the links that the user went through.
-        with contextlib.suppress(OSError):
-            if pane is not None and os.path.samefile(pane.cwd, cwd):
-                return
-        self._record_directory(cwd)
-
     def observe_again(self) -> None:
-        self._process_cwd = None
-        self.look_at_directory()
+        self.directory.look_afresh()
         self.agent.reconsider()
-
-    def _record_directory(self, cwd: str) -> None:
-        if os.path.isdir(cwd):
-            self._runtime.observe(RecordDirectory(self.terminal_id, cwd))
 
     async def _look_after_enter(self) -> None:
         while True:
@@ -212,7 +196,7 @@ class PaneActor(Actor):
 
     def _look_around(self) -> None:
         self._foreground = self.foreground_group()
-        self.look_at_directory()
+        self.directory.look()
         for listener in self._runtime.activity_listeners:
             listener(self.terminal_id)
 
@@ -242,7 +226,7 @@ class PaneActor(Actor):
                 case notices.TitleChanged(title):
                     self._post_title(title)
                 case notices.Directory(path):
-                    self._record_directory(path)
+                    self.directory.report(path)
                 case notices.Clipboard(text):
                     self._runtime.bulletin.flash(stream.Copy(text))
                 case notices.Bell():

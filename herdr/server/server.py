@@ -103,7 +103,7 @@ class Server:
         self.stopping = True
         self.runtime.keeper.stop()
         for pane in self.runtime.panes.values():
-            pane.look_at_directory()
+            pane.directory.look()
             pane.stop()
         with trio.move_on_after(FAREWELL_SECONDS):
             await self.audience.dismiss(stream.Goodbye("stopped", "the session has stopped"))

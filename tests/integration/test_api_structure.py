@@ -292,3 +292,12 @@ def test_notifications_and_titles_say_why_nothing_shows(api):
     assert api.refusal("notification.show", title=" \x07 ") == "invalid_params"
     assert api.call("client.window_title.set", title="x")["reason"] == "no_foreground_client"
     assert api.refusal("pane.graphics.info", pane_id="w1:p1") == "cell_size_unavailable"
+
+
+def test_reported_directories_are_followed_without_filling_the_journal(api):
+    pane = api.new_pane()
+    before = api.snapshot()["seq"]
+    report = r"printf '\033]7;file://%s\007'"
+    api.run(pane, f"for n in $(seq 2000); do {report} /usr /etc; done; {report} /var; cat")
+    wait_until(lambda: api.pane(pane)["cwd"] == "/var")
+    assert api.snapshot()["seq"] - before < 200
