@@ -42,12 +42,12 @@ async def _lengthen(journal: Path, events: int) -> None:
     store.close()
 
 
-def _fill_histories(client: Client) -> list[str]:
+def _fill_histories(client: Client, home: Path) -> list[str]:
     panes = [pane["pane_id"] for pane in client.snapshot()["panes"]]
     for pane in panes:
-        client.call("pane.send_input", pane_id=pane, text="cat ~/log; echo fu''ll", keys=["enter"])
-        match = {"type": "substring", "value": "full"}
-        client.call("pane.wait_for_output", pane_id=pane, source="recent", match=match)
+        # Not wait-output, which would match every line of the flood.
+        client.call("pane.send_input", pane_id=pane, text=f"cat ~/log; : >~/{pane}", keys=["enter"])
+        wait_until((home / pane).exists, "a pane's history to fill")
     return panes
 
 
@@ -76,7 +76,7 @@ def _measure(options: Options, events: int) -> list[float]:
         herdr.run("server", "stop")
         trio.run(_lengthen, herdr.directory / "journal", events)
         herdr.start()
-        panes = _fill_histories(client)
+        panes = _fill_histories(client, herdr.home)
         rounds = [_silence(client, panes[-1 - turn % PANES]) for turn in range(options.rounds)]
     return [statistics.median(figures) for figures in zip(*rounds, strict=True)]
 
