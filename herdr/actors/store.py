@@ -173,7 +173,7 @@ class Store:
 
     async def earlier(self, key: str) -> Change | None:
         """The change that was made with this key in the last 24 hours, once it is durable."""
-        await self._load_keys()
+        await self.load_keys()
         if commit := self._pending_keys.get(key):
             return await commit.done()
         for seq in self._keys.candidates(key):
@@ -280,7 +280,8 @@ class Store:
             with trio.move_on_after(patience):
                 await self._upkeep_due.wait()
 
-    async def _load_keys(self) -> None:
+    async def load_keys(self) -> None:
+        """Read the keys of the older segments, unless that has been done."""
         if self._keys_unloaded_before is None:
             return
         async with self._keys_loading:

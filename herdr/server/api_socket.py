@@ -69,15 +69,14 @@ async def serve(server: Server, socket: trio.socket.SocketType) -> None:
     if not line.strip():
         return
     reply = await answer(server, line, _Connection(server, socket))
-    with trio.move_on_after(REPLY_SECONDS):
-        await send_all(socket, reply)
+    await send_all(socket, reply, trio.current_time() + REPLY_SECONDS)
 
 
 async def _receive_line(socket: trio.socket.SocketType) -> bytes:
-    line = bytearray()
-    with trio.move_on_after(REQUEST_SECONDS):
+    line, deadline = bytearray(), trio.current_time() + REQUEST_SECONDS
+    with contextlib.suppress(trio.TooSlowError):
         while True:
-            data = await receive_some(socket)
+            data = await receive_some(socket, deadline)
             part, newline, _ = data.partition(b"\n")
             line += part
             if len(line) > wire.MAX_REQUEST_BYTES:

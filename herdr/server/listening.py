@@ -1,6 +1,7 @@
 """Accepting connections, and moving their bytes."""
 
 import logging
+import math
 import os
 from collections.abc import Awaitable, Callable
 
@@ -33,26 +34,31 @@ async def _serve_alone(serve: Serve, connection: trio.socket.SocketType) -> None
     with connection:
         try:
             await serve(connection)
-        except* ConnectionError:
+        except* (ConnectionError, trio.TooSlowError):
             pass
         except* Exception:
             log.exception("a connection failed")
 
 
 # These two yield only when they must wait, since each yield costs a turn of every busy pane.
+# Each raises TooSlowError if it is still waiting at the deadline.
 
 
-async def receive_some(connection: trio.socket.SocketType) -> bytes:
+async def receive_some(connection: trio.socket.SocketType, deadline: float) -> bytes:
     try:
         return os.read(connection.fileno(), RECEIVE_SIZE)
     except BlockingIOError:
-        return await connection.recv(RECEIVE_SIZE)
+        with trio.fail_at(deadline):
+            return await connection.recv(RECEIVE_SIZE)
 
 
-async def send_all(connection: trio.socket.SocketType, data: bytes) -> None:
+async def send_all(
+    connection: trio.socket.SocketType, data: bytes, deadline: float = math.inf
+) -> None:
     rest = memoryview(data)
     while rest:
         try:
             rest = rest[os.write(connection.fileno(), rest) :]
         except BlockingIOError:
-            await trio.lowlevel.wait_writable(connection)
+            with trio.fail_at(deadline):
+                await trio.lowlevel.wait_writable(connection)

@@ -1,5 +1,6 @@
 """Recover the session, serve it, and stop."""
 
+import contextlib
 import logging
 import os
 import signal
@@ -14,11 +15,14 @@ from herdr.actors.keeper_link import KeeperLink
 from herdr.actors.store import Store
 from herdr.host.logs import log_to
 from herdr.journal.errors import JournalError
+from herdr.model import Refused
 from herdr.server.doors import Doors
 from herdr.server.importing import fill_empty_journal
 from herdr.server.server import SERVICES, Server
 
 log = logging.getLogger(__name__)
+
+KEYS_HEAD_START = 0.3
 
 
 async def serve() -> None:
@@ -35,6 +39,7 @@ async def serve() -> None:
         nursery.start_soon(_stop_on_signal, server)
         nursery.start_soon(server.session.run)
         await fill_empty_journal(server.runtime)
+        await nursery.start(_load_keys_before_tapes, server)
         await server.session.reconcile()
         if keeper.startup_cwd:
             await server.open_first_workspace(keeper.startup_cwd)
@@ -46,6 +51,24 @@ async def serve() -> None:
         await server.finished.wait()
         nursery.cancel_scope.cancel()
     store.close()
+
+
+async def _load_keys_before_tapes(
+    server: Server, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED
+) -> None:
+    """Retried changes wait for the keys, whose thread would get few turns beside the replays."""
+    loaded = trio.Event()
+
+    async def load() -> None:
+        with contextlib.suppress(Refused):  # The first keyed request gets this error.
+            await server.runtime.store.load_keys()
+        loaded.set()
+
+    async with server.runtime.replay_turn:
+        task_status.started()
+        server.runtime.nursery.start_soon(load)
+        with trio.move_on_after(KEYS_HEAD_START):
+            await loaded.wait()
 
 
 async def _follow_keeper(server: Server) -> None:
