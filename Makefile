@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# More than a small machine has cores: many tests spend their time waiting.
+JOBS ?= 4
 BIN := .venv/bin
 READY := .venv/.ready
 unexport PYTHONDONTWRITEBYTECODE
@@ -10,7 +12,7 @@ run: $(READY)
 	$(BIN)/herdr
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile
 
 check: $(READY)
 	$(BIN)/ruff check .
