@@ -5,6 +5,7 @@ Usage: python supervisor.py "first task" "second task" ...
 
 import sys
 from collections import deque
+from contextlib import suppress
 
 from herdr.client import Client, HerdrError
 from herdr.client.snapshot import fold
@@ -28,7 +29,8 @@ with client.events(after=snapshot["seq"], journal_id=snapshot["journal_id"]) as 
             if agent["agent_status"] == "blocked" and change not in announced:
                 announced.add(change)
                 print(f"{name} is blocked", flush=True)
-                client.call("notification.show", title=f"{name} needs you", sound="request")
+                with suppress(HerdrError):  # It is lost if the server restarts just then.
+                    client.call("notification.show", title=f"{name} needs you", sound="request")
             if tasks and terminal not in busy and agent["agent_status"] in ("idle", "done"):
                 try:
                     client.call("agent.prompt", target=agent["pane_id"], text=tasks[0])
