@@ -50,8 +50,9 @@ class History:
         if len(self._open) > self._block_size * (2 if row.wrapped else 1):
             self._seal()
 
-    def push_lines(self, data: bytes, start: int, end: int, pen: int) -> int:
-        """Add the whole lines `data[start:end]`, begun with `pen`. Returns the pen after them."""
+    def push_lines(self, data: bytes, pen: int) -> int:
+        """Add whole lines, begun with `pen`. Returns the pen after them."""
+        start, end = 0, len(data)
         while start < end:
             room = max(0, self._block_size - len(self._open))
             stop = data.find(b"\n", start + room, end) + 1 or end

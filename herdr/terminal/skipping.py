@@ -9,13 +9,16 @@ import re
 
 from herdr.terminal.device import Device
 from herdr.terminal.parser import Parser
-from herdr.terminal.pen import SGR_PARAMETERS
+from herdr.terminal.pen import BACKGROUND, SGR_PARAMETERS
 
 LONGEST_MEAN_LINE = 1024
 """Keeps the last screenful, which is emulated in one go, from holding up other panes."""
 
 _NOT_CONTROLS = bytes(byte for byte in range(256) if byte == 0x1B or 0x20 <= byte != 0x7F)
-_OTHER_SEQUENCE = re.compile(rf"\x1b(?!\[{SGR_PARAMETERS}m)".encode())
+_OTHER_SEQUENCE = re.compile(rf"\x1b(?!\[(?:{SGR_PARAMETERS}m|K))".encode())
+# gcc and grep erase to the line's end after every colour. With no background, that does nothing.
+_ERASE = b"\x1b[K"
+_MAYBE_BACKGROUND = re.compile(rb"\x1b\[(?:[0-;]*[;0])?(?:4[0-8]|10[0-7])[:;m]")
 _SGR_START = re.compile(rf"\x1b(?:\[{SGR_PARAMETERS})?".encode())
 
 
@@ -30,6 +33,8 @@ def log_length(data: bytes) -> int:
         end -= 1
     if end < len(data) and not data[end - 1 : end].isascii():
         return 0  # What is cut off may be what shows this character to be broken.
+    if _ERASE in data and _MAYBE_BACKGROUND.search(data):
+        return 0
     lines = data.count(b"\r\n")
     controls = len(data.translate(None, _NOT_CONTROLS)) - (data[end:] == b"\r")
     return end if controls == 2 * lines and end <= lines * LONGEST_MEAN_LINE else 0
@@ -49,10 +54,17 @@ def feed_log(parser: Parser, device: Device, log: bytes) -> None:
         end = log.index(b"\n", start) + 1
         parser.feed(log[start:end])
         start = end
-    if start < tail:
+    lines = log[start:tail]
+    if _ERASE in lines:
+        if device.pen & BACKGROUND or device.grid[-1].fill or _MAYBE_BACKGROUND.search(lines):
+            parser.feed(log[start:])
+            return
+        # One that follows no colour still parts the bytes around it, as any sequence does.
+        lines = lines.replace(b"m" + _ERASE, b"m").replace(_ERASE, b"\x1b[49m")
+    if lines:
         for row in device.grid[:-1]:
             device.history.push(row)
-        device.pen = device.history.push_lines(log, start, tail, device.pen)
+        device.pen = device.history.push_lines(lines, device.pen)
         # The tail must scroll in from the bottom, as it would have, pushing out these blanks.
         device.grid[:] = device.blank_rows(device.lines)
         device.rows_to_discard = device.lines - 1

@@ -37,8 +37,11 @@ def mode(rng):
     return f"\x1b[?{rng.choice(MODES)}{rng.choice('hl')}"
 
 
+ERASES = ["\x1b[K", "\x1b[m\x1b[K", "\x1b[01;31m\x1b[K", "m\x1b[K\u0301", "\x1b[044m\x1b[K"]
+
+
 def log_line(rng):
-    tables = (WORDS, WORDS, WORDS, COLOURS, COLOURS, CLUSTERS)
+    tables = (WORDS, WORDS, WORDS, COLOURS, COLOURS, CLUSTERS, ERASES)
     pieces = [rng.choice(rng.choice(tables)).encode() for _ in range(rng.randint(0, 5))]
     return b"".join(pieces)
 
