@@ -8,7 +8,7 @@ import tempfile
 
 from herdr.host.files import make_private_directory, write_atomically
 from herdr.host.paths import state_dir
-from herdr.host.shell import quote_words
+from herdr.host.quoting import quote_words
 
 # ssh's exit status when it, and not the remote command, has failed.
 SSH_FAILED = 255

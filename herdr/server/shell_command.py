@@ -9,7 +9,7 @@ import trio
 from herdr.actors.flag import listening
 from herdr.actors.pane import PaneActor
 from herdr.host import shells
-from herdr.host.shell import quote_words
+from herdr.host.quoting import quote_words
 from herdr.model import Refused
 from herdr.server.line_watch import LineWatch, watching_lines
 from herdr.terminal.keys import encode_key, encode_paste, parse_key

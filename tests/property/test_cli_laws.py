@@ -12,7 +12,7 @@ from herdr.cli.errors import Usage
 from herdr.cli.options import Options
 from herdr.cli.parse import parse
 from herdr.client import jsonlines
-from herdr.host.shell import quote_words
+from herdr.host.quoting import quote_words
 from tests.programs import need
 
 texts = st.text('a"\\/\0\n\x7f\u2028é😀')

@@ -16,7 +16,7 @@ from herdr.agents.identify import Identity
 from herdr.agents.resume import repeatable_options, resume_argv
 from herdr.host import processes, shells
 from herdr.host.clock import now_ms
-from herdr.host.shell import quote_words
+from herdr.host.quoting import quote_words
 from herdr.model import Change, Command, Refused
 from herdr.model.agent_state import Agent
 from herdr.model.launches import ExpireLaunch, ParkAgent, RecordDeparture, ResumeAgent

@@ -128,7 +128,7 @@ def execute(call: Call, words: Annotated[list[str], "The command"]) -> int:
     One word is a command line for the shell, as in `-- 'make && make test'`. Several words are a
     program and its arguments, and reach it as they are.
     """
-    from herdr.host.shell import quote_words
+    from herdr.host.quoting import quote_words
 
     result = call.ask(command=words[0] if len(words) == 1 else quote_words(words))
     print(result["output"], end="")
