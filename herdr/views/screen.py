@@ -16,7 +16,8 @@ from herdr.terminal.style import Line
 
 _ATTRIBUTES = ("bold", "dim", "italic", "reverse", "hidden", "underline", "strike", "overline")
 # Agents blink a bullet or spin a braille pattern beside a dialog that has not changed.
-_STEADY_WORD = re.compile(r"[^\s●⏺•◦\u2800-\u28ff]+")
+# Before a numbered choice, though, a bullet is the selection, and without colour its only sign.
+_STEADY_WORD = re.compile(r"●(?= +\d+\. )|[^\s●⏺•◦\u2800-\u28ff]+")
 _MOVES = frozenset(map(parse_key, ("up", "down", "left", "right", "tab", "pageup", "pagedown")))
 # These pick nothing, so they may go to a working agent, whose screen never holds still.
 _INTERRUPTS = frozenset(map(parse_key, ("esc", "ctrl+c", "pageup", "pagedown")))

@@ -69,6 +69,7 @@ def test_the_page_is_served_under_a_strict_policy_to_known_hosts_only(web):
     ]
     assert fetch(web, "/", "POST").status == 405
     assert fetch(web, "/", **{"Content-Length": "many"}).status == 400
+    assert fetch(web, "/ws", Upgrade="websocket", **{"Sec-WebSocket-Protocol": "é"}).status == 400
 
 
 async def test_only_a_right_token_from_our_own_origin_gets_in(web):
@@ -134,7 +135,11 @@ async def test_many_requests_share_a_connection(web, shared_session):
         assert (
             await socket.call("events.subscribe", subscriptions=[], after=2**50) == "cursor_unknown"
         )
-        await socket.connection.send_message("x" * (wire.MAX_REQUEST_BYTES + 1))
+        big = "x" * (gateway.MAX_MESSAGE_BYTES - 200)
+        await socket.send("pane.send_text", "big", pane_id=pane, text=big)
+        reply = await socket.read()
+        assert (reply["id"], reply["error"]["code"]) == ("big", "invalid_request")
+        await socket.connection.send_message("x" * (gateway.MAX_MESSAGE_BYTES + 1))
         assert await socket.closing_code() == 1009
 
 

@@ -34,6 +34,15 @@ def test_animation_is_no_change_but_moving_the_selection_is(kind):
     assert not screen.still_holds(seen, "", ESC)
 
 
+def test_a_bullet_that_moves_to_another_choice_is_a_change_without_colour_too():
+    terminal = Terminal(20, 3)
+    screen = look(terminal, label="gemini", state="blocked")
+    terminal.feed("● 1. Allow once\r\n  2. Allow always".encode())
+    seen = screen.describe(None, ()).seen
+    terminal.feed("\x1b[H \r\n●".encode())
+    assert not screen.still_holds(seen, "", ENTER)
+
+
 def test_output_stops_neither_an_interrupt_nor_a_plain_panes_keys():
     terminal = Terminal(20, 3)
     working, plain = look(terminal, label="pi", state="working"), look(terminal)

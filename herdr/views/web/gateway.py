@@ -18,7 +18,10 @@ log = logging.getLogger(__name__)
 
 GREETING_SECONDS = 5
 MAX_STRANGERS = 128
+# Above the limit on requests, so that one that is a little too large gets an error with its id.
+MAX_MESSAGE_BYTES = 2 * MAX_REQUEST_BYTES
 _POLICY_VIOLATION = 1008
+_HANDSHAKE = ("connection", "sec-websocket-")
 
 
 class _Greeting(msgspec.Struct):
@@ -72,7 +75,7 @@ class Gateway:
     ) -> None:
         async with trio.open_nursery() as nursery:
             request = await wrap_server_stream(
-                nursery, exchange, max_message_size=MAX_REQUEST_BYTES, receive_buffer_size=1 << 16
+                nursery, exchange, max_message_size=MAX_MESSAGE_BYTES, receive_buffer_size=1 << 16
             )
             socket = await request.accept()
             token = bearer or await _first_message(socket)
@@ -99,6 +102,9 @@ class Gateway:
         """The valid token in a WebSocket handshake; None if it is left to the first message."""
         if head.headers.get("upgrade", "").lower() != "websocket":
             raise Rejected(HTTPStatus.UPGRADE_REQUIRED, "/ws is a WebSocket")
+        handshake = (text for name, text in head.headers.items() if name.startswith(_HANDSHAKE))
+        if not all(map(str.isascii, handshake)):
+            raise Rejected(HTTPStatus.BAD_REQUEST, "the handshake's headers must be ASCII")
         if "authorization" not in head.headers:
             return None
         scheme, _, text = head.headers["authorization"].partition(" ")
