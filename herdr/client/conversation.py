@@ -121,11 +121,6 @@ class Cursor:
         self._waited = 0.0
         self._unread: list[bytes] = []
 
-    @property
-    def has_unread(self) -> bool:
-        """Whether the next event has already arrived."""
-        return bool(self._unread)
-
     def request_line(self) -> bytes:
         params: Json = {"subscriptions": self._entries or [{"type": "*"}]}
         if self.seq is not None:

@@ -14,11 +14,13 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 
 from herdr.client import Client, HerdrError
 from herdr.host.paths import SessionPaths
+from herdr.journal.format import SPARES
 from tests.integration.harness import PATIENCE, Session, has_ended, wait_until
 
 USERS = 3
@@ -154,6 +156,7 @@ class Chaos:
         stem = session.directory / "herdr"
         paths = SessionPaths(None, str(session.directory), f"{stem}.sock", f"{stem}-client.sock")
         self.client = Client(paths)
+        wait_until(self.has_spare_segments, "for the journal's spares")
         self.fds_without_panes = self.count_fds()
         self.users = [User(session, f"u{number}", seed) for number in range(USERS)]
         self.subscribers = [Subscriber(self.client, pause) for pause in (0, 0.002)]
@@ -170,6 +173,10 @@ class Chaos:
                 if child.cmdline()[-1:] == ["herdr.server"]:
                     return child
         return None
+
+    def has_spare_segments(self):
+        """A new journal makes them in the background, and each holds a descriptor."""
+        return set(SPARES) <= {Path(file.path).name for file in self.find_server().open_files()}
 
     def count_fds(self):
         return self.keeper.num_fds(), wait_until(self.find_server).num_fds()

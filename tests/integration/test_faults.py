@@ -60,7 +60,8 @@ def test_output_that_breaks_every_replay_is_set_aside(buggy_session, home):
         assert "before" in session.read(pane)
         assert session.server_pid == server
 
-        session.run(pane, r"printf '\033[67z'")
+        with contextlib.suppress(ConnectionError):  # The crash may come before the reply.
+            session.run(pane, r"printf '\033[67z'")
         wait_until(lambda: has_ended(server))
         assert session.cli("pane", "read", pane).stdout.count(SET_ASIDE) == 2
         do(session, pane, "true")
