@@ -140,13 +140,16 @@ class Link:
                 connection = await self._connect()
             except OSError:
                 continue
+            cause = None
             try:
                 await self._converse(connection, on_message, on_lull)
             except* (Disconnected, stream.BadStream) as ended:
                 cause = ended.exceptions[0]
-                raise Disconnected(str(cause), getattr(cause, "reason", "incompatible")) from None
             finally:
                 await trio.aclose_forcefully(connection)
+            # Before Python 3.11.4, raising inside `except*` would wrap it in a group.
+            if cause is not None:
+                raise Disconnected(str(cause), getattr(cause, "reason", "incompatible"))
             if self.connected:
                 failures, self.connected = 0, False
                 on_lull()
