@@ -91,7 +91,8 @@ async def failed_spawns(link):
         scope.cancel()
         await start(link, "abandoned", "sleep", "100")
     await keeper_fds(link)
-    assert await keeper_fds(link) == before
+    # Ending the abandoned process takes a descriptor or two for a moment.
+    await until(lambda: psutil.Process(os.getppid()).num_fds() == before)
     assert not link.held
     await until(lambda: len(psutil.Process(os.getppid()).children()) == 1)
 
