@@ -1,6 +1,6 @@
 PYTHON ?= python3
 # More than a small machine has cores: many tests spend their time waiting.
-JOBS ?= 4
+JOBS ?= 3
 BIN := .venv/bin
 READY := .venv/.ready
 unexport PYTHONDONTWRITEBYTECODE

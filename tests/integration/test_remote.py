@@ -211,6 +211,8 @@ def test_any_command_runs_on_a_saved_machine(here, new_host):
 
     with Background(here, "--machine", "m", "pane", "exec", pane, "--", "echo go$?; cat") as call:
         host.session.wait_for(pane, r"^go\d")
+        # A round trip on the shared connection: the news that the command began has arrived.
+        here.cli("--machine", "m", "pane", "get", pane)
         host.cut()
         assert call.complaint()["error"]["code"] == "outcome_unknown"
 

@@ -147,8 +147,12 @@ def test_wide_text_never_moves_a_border_and_any_size_is_survived(ui):
         ui.resize(cols, rows)
         wait_until(lambda: session.call("pane.layout")["layout"]["area"] == area)
 
+    # First a size that the storm cannot have had, so that none of its sizes is still to come.
+    settle(20, 51, {"x": 0, "y": 2, "width": 20, "height": 49})
     settle(20, 5, {"x": 0, "y": 2, "width": 20, "height": 3})
-    ui.prefix("z").type("clear; printf %s $(stty size)\r").sees("│117")
+    ui.prefix("z")
+    wait_until(lambda: session.call("pane.layout")["layout"]["zoomed"])
+    ui.type("clear; printf %s $(stty size)\r").sees("│117")
     ui.prefix("Ttiny").sees("tiny").type(ESC).prefix("z")
     settle(100, 30, {"x": 26, "y": 1, "width": 74, "height": 29})
     ui.type("clear; stty size\r").sees("27 34").until(borders_stand)
