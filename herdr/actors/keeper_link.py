@@ -44,6 +44,8 @@ class Held(msgspec.Struct):
     exit: Exit | None = None
     # What it runs in place of a shell. Only the server that started it knows.
     command: tuple[str, ...] | None = None
+    # A journal's id and a seq by which an earlier server had stored the pane.
+    recorded: tuple[str, int] | None = None
 
 
 def _exit_of(message: Message) -> Exit | None:
@@ -161,6 +163,7 @@ class KeeperLink:
     def _hold(self, message: Message) -> None:
         master_fd, tape_fd = message["fds"]
         held = Held(message["terminal_id"], message["pid"], master_fd, tape_fd, _exit_of(message))
+        held.recorded = message.get("recorded")  # An older keeper does not send it.
         self.held[held.terminal_id] = held
 
     def _on_spawned(self, message: Message) -> None:
@@ -213,6 +216,10 @@ class KeeperLink:
         if reply.error is not None:
             raise SpawnFailed(reply.error)
         return self.held[terminal_id]
+
+    def note_recorded(self, terminal_id: str, journal_id: str, seq: int) -> None:
+        """The keeper tells later servers, which can then see that a journal has lost the pane."""
+        self._send("recorded", terminal_id=terminal_id, at=(journal_id, seq))
 
     def release(self, terminal_id: str) -> None:
         """Close our descriptors; the keeper ends the pane's processes and forgets its exit."""

@@ -137,8 +137,11 @@ class SessionActor(Actor):
     # Children
 
     def adopt(self, held: Held, newborn: bool) -> PaneActor:
-        actor = self._runtime.panes[held.terminal_id] = PaneActor(self._runtime, held, newborn)
-        self._runtime.nursery.start_soon(actor.run, name=actor.name)
+        """Run a pane that is in the committed state."""
+        runtime = self._runtime
+        runtime.keeper.note_recorded(held.terminal_id, runtime.store.journal_id, runtime.store.seq)
+        actor = runtime.panes[held.terminal_id] = PaneActor(runtime, held, newborn)
+        runtime.nursery.start_soon(actor.run, name=actor.name)
         return actor
 
     def dismiss(self, terminal: str) -> None:

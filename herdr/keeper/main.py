@@ -106,7 +106,7 @@ class Keeper:
             self._supervisor.give_up(f"the session's files in {paths.directory} were deleted")
             return
         for pane in self._panes.held.values():
-            server.link.send("held", pane.shared_fds, **pane.fields())
+            server.link.send("held", pane.shared_fds, recorded=pane.recorded, **pane.fields())
         server.link.send(
             "welcome",
             [claim.lock_fd, claim.api.fileno(), claim.client.fileno()],
@@ -122,6 +122,8 @@ class Keeper:
         match message["op"]:
             case "spawn":
                 self._spawn(server, message)
+            case "recorded" if pane := self._panes.held.get(message["terminal_id"]):
+                pane.recorded = message["at"]
             case "release":
                 self._panes.release(message["terminal_id"])
             case "ready" if self._detached:

@@ -17,6 +17,8 @@ class Pane:
         self._slave_fd = resources.open_slave(master_fd)
         # As in subprocess: the exit code, or minus the signal.
         self.status: int | None = None
+        # Where the journal has the pane, in the server's own terms.
+        self.recorded: object = None
 
     def fields(self) -> Message:
         return {"terminal_id": self.terminal_id, "pid": self.pid, "status": self.status}

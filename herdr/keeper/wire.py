@@ -4,7 +4,7 @@ A keeper outlives upgrades, so a newer server must speak the running keeper's VE
 op or a field needs no new version, because both sides ignore what they do not know.
 Messages carry users' commands and environments: never log one.
 
-    server to keeper   hello pong spawn release ready handoff stop
+    server to keeper   hello pong spawn recorded release ready handoff stop
     keeper to server   held welcome spawned exited ping handoff_result
     client to keeper   check stop, each answered by one `answer`
 """

@@ -12,12 +12,13 @@ import trio
 import herdr.server.handlers  # noqa: F401  (registers the handlers and services)
 from herdr.actors.actor import supervise
 from herdr.actors.keeper_link import KeeperLink
+from herdr.actors.rescue import rescue_lost_panes
 from herdr.actors.store import Store
 from herdr.host.logs import log_to
 from herdr.journal.errors import JournalError
 from herdr.model import Refused
 from herdr.server.doors import Doors
-from herdr.server.importing import fill_empty_journal
+from herdr.server.importing import import_saved_session
 from herdr.server.server import SERVICES, Server
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,9 @@ async def serve() -> None:
         nursery.start_soon(_follow_keeper, server)
         nursery.start_soon(_stop_on_signal, server)
         nursery.start_soon(server.session.run)
-        await fill_empty_journal(server.runtime)
+        await rescue_lost_panes(server.runtime)
+        if not store.seq:
+            await import_saved_session(server.runtime)
         await nursery.start(_load_keys_before_tapes, server)
         await server.session.reconcile()
         if keeper.startup_cwd:

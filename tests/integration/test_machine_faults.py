@@ -131,6 +131,13 @@ def test_a_journal_deleted_under_a_running_session_ends_no_pane(session):
     [rescued] = pane_ids(session)
     assert session.shell_pid(rescued) == shell
 
+    [segment] = journal.glob("*.segment")
+    length = len(segment.read_bytes().rstrip(b"\0"))
+    later = session.shell_pid(session.split(rescued))
+    os.truncate(segment, length)
+    session.kill_server()
+    assert list(map(session.shell_pid, pane_ids(session))) == [shell, later]
+
 
 def test_a_server_that_keeps_failing_is_reported_and_ends_no_pane(session, home):
     journal, aside = session.directory / "journal", home / "aside"

@@ -133,6 +133,11 @@ def test_a_plain_pane_in_colour_with_history_and_markup_as_text(page, web, share
     expect(page.locator("#screen")).to_contain_text("more2")
     expect(history).to_have_count(0)
 
+    page.locator("#text").evaluate(
+        "box => { box.value = 'x'.repeat(3 << 20); box.form.requestSubmit(); box.value = '' }"
+    )
+    expect(page.locator("#notice")).to_have_text("Not sent: it is over 1 MiB.")
+
     moved = session.call("pane.move", pane_id=pane, destination={"type": "new_workspace"})
     pane = moved["move_result"]["pane"]["pane_id"]
     expect(page).to_have_url(f"{web.base}#pane={pane}")

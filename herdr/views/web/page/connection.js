@@ -1,6 +1,8 @@
 // One WebSocket to /ws: calls matched to their replies by id, and one subscription's events.
 
 const BAD_TOKEN = 1008;
+// No request this long is accepted, and a much longer one would cost the connection.
+const MAX_REQUEST = 1024 * 1024;
 
 export class Refusal extends Error {
   constructor(code, message) {
@@ -36,9 +38,10 @@ export class Connection {
   call(method, params = {}, signal = null) {
     if (this.#failure) return Promise.reject(this.#failure);
     const id = String(++this.#calls);
+    const line = JSON.stringify({ id, method, params });
+    if (line.length > MAX_REQUEST) return Promise.reject(new Refusal("too_large", "Not sent: it is over 1 MiB."));
     const cancel = () => this.call("web.cancel", { id }).catch(() => {});
     signal?.addEventListener("abort", cancel);
-    const line = JSON.stringify({ id, method, params });
     this.#opened.then(() => this.#failure || this.#socket.send(line));
     return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject })).finally(() =>
       signal?.removeEventListener("abort", cancel),
