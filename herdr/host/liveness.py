@@ -18,10 +18,26 @@ _PEEK = os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK | os.O_CLOEXEC
 
 def unread_input(master_fd: int) -> int:
     """How many bytes the terminal holds that its program has not read. 0 if there is no telling."""
-    count = array.array("i", [0])
     with contextlib.suppress(OSError), _closing(_open_slave(master_fd)) as slave:
-        select.select([slave], [], [], 0)  # Linux hands written bytes over lazily; this hurries it.
-        fcntl.ioctl(slave, termios.FIONREAD, count)
+        return _unread(slave)
+    return 0
+
+
+def is_catching_up(master_fd: int, pids: Iterable[int]) -> bool:
+    """Whether a terminal's programs have work in hand, or have written what is not yet read."""
+    unread_input(master_fd)  # Input that is still on its way would not have woken them.
+    with contextlib.suppress(OSError):
+        return any(map(is_runnable, pids)) or _unread(master_fd) > 0
+    return False
+
+
+def _unread(terminal_fd: int) -> int:
+    if sys.platform == "linux":  # It hands written bytes over lazily; this hurries it.
+        poll = select.poll()
+        poll.register(terminal_fd, select.POLLIN)
+        poll.poll(0)
+    count = array.array("i", [0])
+    fcntl.ioctl(terminal_fd, termios.FIONREAD, count)
     return count[0]
 
 

@@ -21,10 +21,12 @@ PATIENCE = 60
 
 def wait_until(condition, what=""):
     """The first true value of `condition`."""
-    deadline = time.monotonic() + PATIENCE
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting {what() if callable(what) else what}"
-        time.sleep(0.01)
+        waited = time.monotonic() - began
+        assert waited < PATIENCE, f"gave up waiting {what() if callable(what) else what}"
+        # Ever less often, or on a busy machine the looking would starve what it waits for.
+        time.sleep(min(0.01 + waited / 5, 0.2))
     return value
 
 

@@ -1,5 +1,6 @@
 """The installed scripts, run as their agents run them, against a socket that records requests."""
 
+import contextlib
 import json
 import os
 import socketserver
@@ -12,8 +13,11 @@ import pytest
 
 from herdr.agents.integrations import TARGETS, Target, find_target, install
 from herdr.host.paths import at_socket_path
-from tests.integration.harness import wait_until
+from tests.integration.harness import Connection, wait_until
 from tests.programs import need
+
+# A module sends a report again if its answer takes a second, as on a busy machine it may.
+SLOW_CLOCK = "const setTimeout = (then, ms, ...rest) => global.setTimeout(then, 30 * ms, ...rest);"
 
 
 class Pane:
@@ -33,6 +37,10 @@ class Pane:
             argv, input=stdin, env=self.env | env, capture_output=True, text=True, timeout=60
         )
         assert (done.returncode, done.stderr) == (0, "")
+        # A hook does not wait long for its answer. Connections are served in order.
+        with Connection(self.env["HERDR_SOCKET_PATH"]) as last:
+            last.send("ping", {}).file.readline()
+        self.requests.pop()
         return done.stdout, [request["params"] for request in self.requests]
 
 
@@ -44,7 +52,8 @@ def pane(tmp_path, monkeypatch):
     class Recorder(socketserver.StreamRequestHandler):
         def handle(self):
             pane.requests.append(json.loads(self.rfile.readline()))
-            self.wfile.write(b'{"result":{"type":"ok"}}\n')
+            with contextlib.suppress(ConnectionError):
+                self.wfile.write(b'{"result":{"type":"ok"}}\n')
 
     with socketserver.UnixStreamServer("", Recorder, bind_and_activate=False) as server:
         at_socket_path(pane.env["HERDR_SOCKET_PATH"], server.socket.bind)
@@ -151,7 +160,7 @@ def test_a_real_session_accepts_every_shell_hook_and_the_requests_of_herdrs_own(
 def run_module(pane, path, driver):
     # The socket's own directory keeps its address short.
     directory, name = os.path.split(pane.env["HERDR_SOCKET_PATH"])
-    source = f"{path.read_text()}\nprocess.chdir({json.dumps(directory)});\n{driver}"
+    source = f"{SLOW_CLOCK}\n{path.read_text()}\nprocess.chdir({json.dumps(directory)});\n{driver}"
     _, reports = pane.run(
         [need("node"), "--input-type=module"],
         source.replace("export default function", "function extension"),

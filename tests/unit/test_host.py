@@ -1,13 +1,16 @@
+import contextlib
 import logging
 import os
+import resource
 import socket
 import stat
 import subprocess
 import sys
+import tty
 
 import pytest
 
-from herdr.host import files, logs, process_tree, processes
+from herdr.host import files, liveness, logs, process_tree, processes
 from herdr.host.paths import at_socket_path, session_names, session_paths
 
 
@@ -104,6 +107,22 @@ def test_a_groups_members_are_found_leader_first(tmp_path, monkeypatch, by_scann
         assert processes.environ_of(shell.pid)["MARK"] == "1"
     assert processes.group_members(shell.pid, shell.pid) == []
     assert processes.cwd_of(shell.pid) is None
+
+
+def test_unread_bytes_are_counted_in_a_process_with_many_descriptors():
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with contextlib.ExitStack() as stack:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(limits[0], 2048), limits[1]))
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
+        for descriptor in [*(os.dup(0) for _ in range(1024)), *(pty := os.openpty())]:
+            stack.callback(os.close, descriptor)
+        master, slave = pty
+        tty.setraw(slave)
+        os.write(master, b"typed")
+        assert liveness.unread_input(master) == 5
+        assert not liveness.is_catching_up(master, [])
+        os.write(slave, b"drawn")
+        assert liveness.is_catching_up(master, [])
 
 
 def test_logs_are_private_bounded_and_leave_out_what_errors_quote(tmp_path, monkeypatch):

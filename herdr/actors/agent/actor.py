@@ -35,6 +35,10 @@ REPORTED_AGENT_GRACE = 1.5
 SHUTDOWN_GRACE = 0.4
 QUIT_SECONDS = 3.0
 LEFTOVER_ROWS = 3
+# An agent that waits for a processor gets this much of one, or this long, to draw what it owes.
+FAIR_CPU_SECONDS = 0.05
+STARVED_PATIENCE = 10.0
+STARVED_POLL_SECONDS = 0.01
 
 
 class AgentActor(Actor):
@@ -154,9 +158,26 @@ class AgentActor(Actor):
             if now >= true_since + steady:
                 return True
             if now >= deadline and true_since == math.inf:
-                return False
+                if not patience:
+                    return False
+                await self.catch_up()
+                patience = 0
+                continue
             with trio.move_on_at(deadline if true_since == math.inf else true_since + steady):
                 await self._looked.park()
+
+    async def catch_up(self) -> None:
+        """On a busy machine, time passes in which neither the agent nor our reading of it runs."""
+        pids = [member.pid for member in self.foreground.members]
+        enough = liveness.cpu_seconds(pids) + FAIR_CPU_SECONDS
+        with trio.move_on_after(STARVED_PATIENCE):
+            while (  # noqa: ASYNC110
+                not self.pane.screen.closed
+                and liveness.is_catching_up(self.pane.held.master_fd, pids)
+                and liveness.cpu_seconds(pids) < enough
+            ):
+                await trio.sleep(STARVED_POLL_SECONDS)
+        self.look()
 
     def forget_last_program(self) -> None:
         """What it left on the screen, and in its signals, says nothing about the next."""

@@ -175,6 +175,7 @@ class Typist(ABC):
                 await trio.sleep(READ_POLL_SECONDS)
         if behind and not patience.cancelled_caught:
             await self._actor.until(lambda: self._view() != view, ENTER_PATIENCE)
+        await self._actor.catch_up()
         self._actor.look(probe=True)
         return not patience.cancelled_caught
 

@@ -29,10 +29,14 @@ class Input:
         # A key's release goes to the terminal that got its press, and nowhere if we took that.
         self._held: dict[str, str] = {}
         self._last_click = (0.0, -1, -1)
+        # Clicks are timed by this, since the first of two can take a while to handle.
+        self._read_at = 0.0
 
     async def run(self) -> None:
         while True:
-            for event in await self._ui.tty.events():
+            events = await self._ui.tty.events()
+            self._read_at = trio.current_time()
+            for event in events:
                 await self._ui.settled()
                 self._renderer.hurry()
                 self._dispatch(event)
@@ -159,7 +163,7 @@ class Input:
             deliver(mouse, root, ui.size)
 
     def _begin_click(self, mouse: Mouse) -> None:
-        ui, now = self._ui, trio.current_time()
+        ui, now = self._ui, self._read_at
         then, *cell = self._last_click
         ui.double_click = now - then < _DOUBLE_CLICK_SECONDS and cell == [mouse.col, mouse.row]
         self._last_click = (0 if ui.double_click else now, mouse.col, mouse.row)

@@ -2,9 +2,16 @@
 
 import itertools
 
+import psutil
+
 from tests.integration.harness import wait_until
 
 _MARKS = itertools.count()
+
+
+def client_of(ui):
+    [client] = psutil.Process(int(ui.variable("pane_pid"))).children()
+    return client
 
 
 def is_in(ui, pane):

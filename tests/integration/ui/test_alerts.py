@@ -1,7 +1,14 @@
 """Agents' states in the sidebar, and the ways in which the user hears of them."""
 
 from tests.integration.harness import wait_until
-from tests.integration.ui.steps import fake_program, is_in, path_with_fakes, reconfigure, report
+from tests.integration.ui.steps import (
+    client_of,
+    fake_program,
+    is_in,
+    path_with_fakes,
+    reconfigure,
+    report,
+)
 
 AT_ONCE = "[ui.toast]\ndelay_seconds = 0\ndelivery = "
 
@@ -57,6 +64,7 @@ def test_the_desktop_the_terminal_and_the_speaker_are_told(stopped_session, atta
     played("request.wav")
     ui.type("printf '\\a\\033]52;c;aGk=\\a'\r")
     copied("-in hi")
+    wait_until(lambda: not client_of(ui).children(), "for the end of a sound, which mutes the next")
     report(ui.session, pane, "idle")
     played("ding.mp3")
 

@@ -4,17 +4,11 @@ import os
 import signal
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.integration.glass import MOTION, PAGE_UP, PREFIX
 from tests.integration.harness import has_ended, wait_until
-from tests.integration.ui.steps import is_in, report, show_input
-
-
-def client_of(ui):
-    [client] = psutil.Process(int(ui.variable("pane_pid"))).children()
-    return client
+from tests.integration.ui.steps import client_of, is_in, report, show_input
 
 
 def assert_terminal_is_back(ui):

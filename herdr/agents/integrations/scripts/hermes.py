@@ -17,7 +17,7 @@ def reporter(start_source: str, platforms: tuple[str, ...]) -> Callable[..., Non
         if platform in platforms and os.environ.get("HERDR_ENV") == "1":
             event = json.dumps({"session_id": session_id, "source": start_source}, default=str)
             with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-                subprocess.run(["sh", HOOK], input=event.encode(), capture_output=True, timeout=2)
+                subprocess.run(["sh", HOOK], input=event.encode(), capture_output=True, timeout=10)
 
     return report
 

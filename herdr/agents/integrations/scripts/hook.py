@@ -51,7 +51,7 @@ def listed_devin_session() -> str | None:
     import subprocess
 
     here = os.path.realpath(os.environ.get("DEVIN_PROJECT_DIR") or ".")
-    listing = subprocess.check_output(["devin", "list", "--format", "json"], cwd=here, timeout=2)
+    listing = subprocess.check_output(["devin", "list", "--format", "json"], cwd=here, timeout=8)
     for session in json.loads(listing):
         if os.path.realpath(session.get("working_directory") or os.devnull) == here:
             return str(session["id"])
