@@ -14,6 +14,7 @@ from herdr.model import Refused
 MAX_QUEUED_BYTES = 8 * 1024 * 1024
 WRITE_SIZE = 64 * 1024
 EDITOR_PATIENCE = 10.0
+FLUSH_PATIENCE = 0.5
 MODE_POLL_SECONDS = 0.005
 
 _LIMIT = shells.LONGEST_CANONICAL_LINE - 1
@@ -28,6 +29,7 @@ class InputQueue:
         self._pending: deque[bytes] = deque()
         self._current = memoryview(b"")
         self._size = 0
+        self._backlog_began = 0.0
         self._added = Flag()
         self._emptied = trio.lowlevel.ParkingLot()
         self._closed = False
@@ -43,6 +45,8 @@ class InputQueue:
         if not self._size and len(data) <= _LIMIT:
             data = data[self._write(data) :]
         if data:
+            if not self._size:
+                self._backlog_began = trio.current_time()
             self._pending.append(data)
             self._size += len(data)
             self._added.set()
@@ -51,6 +55,11 @@ class InputQueue:
         """Wait until the terminal has taken all that was put, or the pane has closed."""
         while self._size and not self._closed:
             await self._emptied.park()
+
+    async def flush(self) -> None:
+        """As `written`, but a program that is not reading holds up only the first to find out."""
+        with trio.move_on_at(self._backlog_began + FLUSH_PATIENCE):
+            await self.written()
 
     def close(self) -> None:
         self._closed = True

@@ -42,7 +42,7 @@ class Held(msgspec.Struct):
     master_fd: int
     tape_fd: int
     exit: Exit | None = None
-    # What it runs in place of a shell. Only the server that started it knows.
+    # What it runs in place of a shell.
     command: tuple[str, ...] | None = None
     # A journal's id and a seq by which an earlier server had stored the pane.
     recorded: tuple[str, int] | None = None
@@ -163,7 +163,9 @@ class KeeperLink:
     def _hold(self, message: Message) -> None:
         master_fd, tape_fd = message["fds"]
         held = Held(message["terminal_id"], message["pid"], master_fd, tape_fd, _exit_of(message))
-        held.recorded = message.get("recorded")  # An older keeper does not send it.
+        # An older keeper sends neither.
+        held.recorded = message.get("recorded")
+        held.command = tuple(message.get("command") or ()) or None
         self.held[held.terminal_id] = held
 
     def _on_spawned(self, message: Message) -> None:
@@ -188,8 +190,12 @@ class KeeperLink:
         cols: int,
         rows: int,
         tape_size: int,
+        is_command: bool = False,
     ) -> Held:
-        """Start `argv`, found on `env`'s PATH. If cancelled, the process is ended."""
+        """Start `argv`, found on `env`'s PATH. If cancelled, the process is ended.
+
+        `is_command` says that it runs in place of a shell.
+        """
         if self._channel.ended:
             raise SpawnFailed(_KEEPER_GONE)
         if terminal_id in self._spawns:
@@ -204,6 +210,7 @@ class KeeperLink:
             cols=cols,
             rows=rows,
             tape_size=tape_size,
+            is_command=is_command,
         )
         reply = self._spawns[terminal_id] = _Reply()
         try:
@@ -215,7 +222,9 @@ class KeeperLink:
             raise
         if reply.error is not None:
             raise SpawnFailed(reply.error)
-        return self.held[terminal_id]
+        held = self.held[terminal_id]
+        held.command = tuple(argv) if is_command else None
+        return held
 
     def note_recorded(self, terminal_id: str, journal_id: str, seq: int) -> None:
         """The keeper tells later servers, which can then see that a journal has lost the pane."""

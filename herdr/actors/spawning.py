@@ -105,6 +105,7 @@ async def spawn(runtime: Runtime, new: NewPane, pane: Pane | None, size: tuple[i
         cols=cols,
         rows=rows,
         tape_size=Tape.size_for(history_limit),
+        is_command=new.argv is not None,
     )
     try:
         with mmap.mmap(held.tape_fd, 0) as buffer:
@@ -112,5 +113,4 @@ async def spawn(runtime: Runtime, new: NewPane, pane: Pane | None, size: tuple[i
     except OSError as error:
         runtime.keeper.release(new.terminal)
         raise SpawnFailed(f"cannot map the pane's tape: {error.strerror}") from error
-    held.command = new.argv
     return held

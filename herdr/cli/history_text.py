@@ -11,6 +11,7 @@ from wcwidth import ljust, wcswidth
 
 from herdr.client.jsonlines import Json
 from herdr.events.agents import AgentStatus
+from herdr.host.quoting import visible
 from herdr.protocol.methods.history import ClosedList, Timeline
 from herdr.views.history.moments import duration
 from herdr.views.history.timeline import bar
@@ -35,12 +36,8 @@ _LONGEST_NAME = 24
 _GAP = "  "
 
 
-def _plain(text: str) -> str:
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
 def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
-    cells = [[_plain(text) for text in row] for row in rows]
+    cells = [[visible(text) for text in row] for row in rows]
     widths = [max(map(wcswidth, column)) for column in zip(*cells, strict=True)]
     return [_GAP.join(map(ljust, row, widths)) for row in cells]
 

@@ -11,6 +11,8 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 import msgspec
 from msgspec import NODEFAULT, Struct
 
+from herdr.host.quoting import visible
+
 MAX_MISTAKES = 200
 
 KeyPath = tuple[str | int, ...]
@@ -78,8 +80,7 @@ class Place:
 
     def warn(self, message: str, kind: Literal["invalid", "unknown", "inert"] = "invalid") -> None:
         # Names come from the file and go to a terminal.
-        printable = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
-        self.found.append(Diagnostic(self.path, printable, kind))
+        self.found.append(Diagnostic(self.path, visible(message), kind))
         if len(self.found) > MAX_MISTAKES:
             raise ConfigError(f"more than {MAX_MISTAKES} mistakes, the first: {self.found[0]}")
 

@@ -1,9 +1,14 @@
-"""Quoting for a shell whose kind is unknown."""
+"""Quoting text, so that a shell or a terminal takes none of it for an instruction."""
 
 import re
 from collections.abc import Iterable
 
 _PLAIN = re.compile(r"[\w@+:,./-]+", re.ASCII)
+
+
+def visible(text: str) -> str:
+    """`text` with its control characters spelled out, as in `\\x1b`."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def quote_words(words: Iterable[str]) -> str:

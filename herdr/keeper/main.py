@@ -106,7 +106,8 @@ class Keeper:
             self._supervisor.give_up(f"the session's files in {paths.directory} were deleted")
             return
         for pane in self._panes.held.values():
-            server.link.send("held", pane.shared_fds, recorded=pane.recorded, **pane.fields())
+            remembered = {"recorded": pane.recorded, "command": pane.command}
+            server.link.send("held", pane.shared_fds, **remembered, **pane.fields())
         server.link.send(
             "welcome",
             [claim.lock_fd, claim.api.fileno(), claim.client.fileno()],

@@ -10,8 +10,10 @@ from herdr.keeper.wire import Message
 
 
 class Pane:
-    def __init__(self, terminal_id: str, pid: int, master_fd: int, tape_fd: int) -> None:
-        self.terminal_id = terminal_id
+    def __init__(self, request: Message, pid: int, master_fd: int, tape_fd: int) -> None:
+        self.terminal_id: str = request["terminal_id"]
+        # It may hold secrets, so no file has it: the next server learns it from here.
+        self.command: list[str] | None = request["argv"] if request.get("is_command") else None
         self.pid = pid
         self.shared_fds = (master_fd, tape_fd)
         self._slave_fd = resources.open_slave(master_fd)
@@ -47,7 +49,7 @@ class Panes:
         except Exception:
             os.close(tape_fd)
             raise
-        pane = Pane(request["terminal_id"], pid, master_fd, tape_fd)
+        pane = Pane(request, pid, master_fd, tape_fd)
         self.held[pane.terminal_id] = self._running[pid] = pane
         return pane
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from herdr.events import ids
 from herdr.events.panes import PaneOpened
-from herdr.events.tabs import Node, Split, SplitDirection, Stage, TabOpened
+from herdr.events.tabs import Node, Split, SplitDirection, Stage, TabFocused, TabOpened
 from herdr.events.workspaces import WorkspaceOpened, Worktree
 from herdr.model import tree
 from herdr.model.applying import applies
@@ -76,7 +76,7 @@ class OpenTab(Command, frozen=True):
 
 
 class ApplyLayout(OpenTab, frozen=True):
-    """Open a tab. One that it `replaces` closes, and hands on its label and the focus."""
+    """Open a tab. One that it `replaces` closes, and hands on its label and its place in view."""
 
     spawn_failure: ClassVar[str] = "layout_apply_failed"
 
@@ -89,10 +89,13 @@ class ApplyLayout(OpenTab, frozen=True):
         old = find_tab(draft.state, self.replaces)
         label = old.label if self.label is None else self.label
         takes_focus = self.focus or draft.state.focused_tab == old.id
+        was_active = draft.state.workspaces[old.workspace].active_tab == old.id
         close_tab(draft, old.id, keep_workspace=True)
         tab = open_tab(draft, old.workspace, label, self.plan, old.stage)
         if takes_focus:
             draft.focus(tab.focused)
+        elif was_active and draft.state.workspaces[tab.workspace].active_tab != tab.id:
+            draft.emit(TabFocused(tab.id))
 
     def owner(self, state: Session) -> str:
         if self.replaces is None:

@@ -6,6 +6,8 @@ snapshot current without asking again.
 
 from typing import Any, ClassVar
 
+from msgspec.structs import asdict
+
 from herdr.events.agents import AgentStatus
 from herdr.protocol.agent_shapes import AgentInfo
 from herdr.protocol.registry import Shape
@@ -159,7 +161,7 @@ class PaneAgentDetected(Data, frozen=True, tag="pane_agent_detected"):
     agent_info: AgentInfo | None = None
 
 
-class PaneAgentStatusChanged(Data, frozen=True, tag="pane_agent_status_changed"):
+class _AgentStatus(Shape, frozen=True):
     pane_id: str
     workspace_id: str
     agent_status: AgentStatus
@@ -169,6 +171,12 @@ class PaneAgentStatusChanged(Data, frozen=True, tag="pane_agent_status_changed")
     state_labels: dict[str, str] = {}
     pane: PaneInfo | None = None
     agent_info: AgentInfo | None = None
+
+
+class PaneAgentStatusChanged(_AgentStatus, Data, frozen=True, tag="pane_agent_status_changed"):
+    def dotted(self) -> "AgentStatusChanged":
+        """As those who subscribe to it by name get it."""
+        return AgentStatusChanged(**asdict(self))
 
 
 class JournalEvent(Data, frozen=True, tag="journal_event"):
@@ -179,18 +187,8 @@ class JournalEvent(Data, frozen=True, tag="journal_event"):
     agent_info: AgentInfo | None = None
 
 
-class AgentStatusChanged(Dotted, frozen=True):
+class AgentStatusChanged(_AgentStatus, Dotted, frozen=True):
     event: ClassVar[str] = "pane.agent_status_changed"
-
-    pane_id: str
-    workspace_id: str
-    agent_status: AgentStatus
-    agent: str | None = None
-    title: str | None = None
-    display_agent: str | None = None
-    state_labels: dict[str, str] = {}
-    pane: PaneInfo | None = None
-    agent_info: AgentInfo | None = None
 
 
 class OutputMatched(Dotted, frozen=True):

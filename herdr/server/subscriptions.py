@@ -19,10 +19,6 @@ LIVE_ONLY = (pushed.OutputMatched.event, pushed.ScrollChanged.event)
 WHOLE_RECORDS = (pushed.PaneUpdated, pushed.PaneMoved)
 
 
-def dotted_status(data: pushed.PaneAgentStatusChanged) -> pushed.AgentStatusChanged:
-    return pushed.AgentStatusChanged(*msgspec.structs.astuple(data))
-
-
 class Interests:
     def __init__(self, state: Session, subscriptions: Sequence[Subscription], replay: bool) -> None:
         """A `replay` may name a pane that has closed since."""
@@ -58,7 +54,7 @@ class Interests:
                     pane = live(change.after).pane(change.after.panes[data.pane.pane_id])
                     data = msgspec.structs.replace(data, pane=pane)
                 if isinstance(data, pushed.PaneAgentStatusChanged) and self._wants_status(data):
-                    yield pushed.line(dotted_status(data), seq, change.ts)
+                    yield pushed.line(data.dotted(), seq, change.ts)
                 elif type(data) in self.kinds:
                     yield pushed.line(data, seq, change.ts)
 

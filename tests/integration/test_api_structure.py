@@ -225,6 +225,17 @@ def test_a_layout_is_applied_exported_and_replaces_a_tab(api, tmp_path):
     ]
 
 
+def test_a_layout_that_replaces_a_background_tab_is_active_there_and_takes_no_focus(api):
+    front, back = api.new_pane(), api.pane(api.new_pane())
+    api.call("tab.create", workspace_id=back["workspace_id"])
+    before = api.snapshot()
+    pushed = events_of(api, "layout.apply", tab_id=back["tab_id"], root=leaf())
+    assert not [name for name in pushed if name.endswith("_focused")]
+    after = api.snapshot()
+    assert after["workspaces"][1]["active_tab_id"] == after["tabs"][-1]["tab_id"]
+    assert after["focused_pane_id"] == before["focused_pane_id"] == front
+
+
 def test_a_layout_that_cannot_start_leaves_nothing(api):
     api.new_pane()
     before = api.snapshot()["seq"]

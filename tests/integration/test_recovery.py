@@ -29,6 +29,8 @@ def structure(session):
 def test_a_killed_server_costs_no_process_no_output_and_no_event(session):
     pane, doomed = session.new_pane(), session.new_pane()
     doomed_pid = session.shell_pid(doomed)
+    program = {"type": "pane", "command": ["env", "TOKEN=s3cret", "cat"]}
+    applied = session.call("layout.apply", root=program)["layout"]
     after = str(session.snapshot()["seq"])
     follow = [HERDR, "events", "--follow", "--after", after]
     with subprocess.Popen(follow, env=session.env, stdout=subprocess.PIPE) as follower:
@@ -44,13 +46,18 @@ def test_a_killed_server_costs_no_process_no_output_and_no_event(session):
                 os.kill(doomed_pid, signal.SIGKILL)
                 os.kill(server, signal.SIGKILL)
                 session.cli("pane", "rename", pane, "after")
-                wait_until(lambda: pane_ids(session) == [pane])
+                wait_until(lambda: doomed not in pane_ids(session))
             stored = session.cli("events", "--after", after).stdout.splitlines()
             followed += [json.loads(follower.stdout.readline()) for _ in stored[1:]]
         finally:
             follower.kill()
     assert [event["seq"] for event in followed] == [json.loads(line)["seq"] for line in stored]
     assert [e["data"]["signal"] for e in followed if e["event"] == "pane_exited"] == [9]
+    assert pane_ids(session) == [pane, applied["root"]["pane_id"]]
+    exported = session.call("layout.export", tab_id=applied["tab_id"])["layout"]
+    assert exported["root"]["command"] == program["command"]
+    files = [path for path in session.home.rglob("*") if path.is_file()]
+    assert not [path for path in files if b"s3cret" in path.read_bytes()]
 
 
 def test_the_interface_and_an_answering_agent_carry_on_through_a_kill(home):

@@ -14,6 +14,7 @@ from herdr.cli.errors import Failure, Usage
 from herdr.cli.prompting import confirm
 from herdr.client import HerdrError
 from herdr.client.errors import NotRunning
+from herdr.host.quoting import visible
 from herdr.model import Refused
 from herdr.plugins.checkout import InstallFailed, fetch, remove_checkout
 from herdr.plugins.manifest import check_plugin_id, runs_here
@@ -88,7 +89,7 @@ def list_plugins(call: Call, json: Annotated[bool, "Print the reply"] = False) -
         lines.append(f"- {plugin.plugin_id} ({plugin.name}) {state} [{describe_source(plugin)}]")
         lines.append(f"  config: {plugin_config_dir(plugin.plugin_id)}")
         lines += [f"  warning: {warning}" for warning in plugin.warnings]
-    print(*map(_printable, lines), sep="\n")
+    print(*map(visible, lines), sep="\n")
 
 
 @command("plugin config-dir", "plugin_id", output="text")
@@ -163,7 +164,8 @@ def _install(
         if updating and is_available(updating) and plugin.source == source:
             print(f"{plugin_id} is up to date.")
             return
-        print(*map(_printable, _preview(plugin, old)), sep="\n", file=sys.stderr)
+        # A manifest must not be able to redraw, and so hide, a line of its own preview.
+        print(*map(visible, _preview(plugin, old)), sep="\n", file=sys.stderr)
         if not yes and not confirm("Install it?"):
             raise Failure("cancelled; nothing was installed")
         fetched.build()
@@ -193,11 +195,6 @@ def _preview(plugin: PluginInfo, old: PluginInfo | None) -> Iterator[str]:
     for handler in plugin.link_handlers:
         yield f"  links that match {handler.pattern}: action {handler.action}"
     yield from (f"warning: {warning}" for warning in plugin.warnings)
-
-
-def _printable(line: str) -> str:
-    """A manifest must not be able to redraw, and so hide, a line of its own preview."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
 
 
 def _require_terminal(yes: bool) -> None:

@@ -11,7 +11,7 @@ from herdr.protocol import pushed, wire
 from herdr.protocol.methods import events as api
 from herdr.server.call import Call, handles
 from herdr.server.live_lines import LiveLines
-from herdr.server.subscriptions import LIVE_ONLY, STATUS, Interests, dotted_status
+from herdr.server.subscriptions import LIVE_ONLY, STATUS, Interests
 from herdr.views.announce.agents import current_status
 
 
@@ -23,7 +23,7 @@ async def _push(call: Call, lines: Iterable[pushed.Line]) -> None:
 def _already_true(call: Call, params: api.EventsSubscribe) -> list[pushed.Line]:
     """A filter on one pane's status fires at the start if it holds. A replay has the real event."""
     return [
-        pushed.line(dotted_status(current_status(call.state, pane)))
+        pushed.line(current_status(call.state, pane).dotted())
         for entry in params.subscriptions
         if entry.type == STATUS and entry.pane_id is not None and params.after is None
         if (pane := pane_or_none(call.state, entry.pane_id))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from herdr.actors.pane import PaneActor
 from herdr.model import Refused
 from herdr.protocol.methods import input as api
 from herdr.protocol.registry import Ok
@@ -20,26 +21,32 @@ def keystrokes(spellings: list[str]) -> Callable[[Modes], bytes]:
     return lambda modes: b"".join(encode_key(key, modes) for key in keys)
 
 
+async def _type(pane: PaneActor, encode: Callable[[Modes], bytes]) -> Ok:
+    await pane.send(encode)
+    # What the terminal has taken outlives this server. What is still queued does not.
+    await pane.input.flush()
+    return Ok()
+
+
 @handles(api.PaneSendText)
 async def send_text(call: Call, params: api.PaneSendText) -> Ok:
     _, pane = call.running_pane(params.pane_id, "pane_send_failed")
-    await pane.send(lambda _: params.text.encode())
-    return Ok()
+    return await _type(pane, lambda _: params.text.encode())
 
 
 @handles(api.PaneSendKeys)
 async def send_keys(call: Call, params: api.PaneSendKeys) -> Ok:
     _, pane = call.running_pane(params.pane_id, "pane_send_failed")
-    await pane.send(keystrokes(params.keys))
-    return Ok()
+    return await _type(pane, keystrokes(params.keys))
 
 
 @handles(api.PaneSendInput)
 async def send_input(call: Call, params: api.PaneSendInput) -> Ok:
     _, pane = call.running_pane(params.pane_id, "pane_send_failed")
     keys, text = keystrokes(params.keys), params.text
-    await pane.send(lambda modes: (encode_paste(text, modes) if text else b"") + keys(modes))
-    return Ok()
+    return await _type(
+        pane, lambda modes: (encode_paste(text, modes) if text else b"") + keys(modes)
+    )
 
 
 @handles(api.PaneExec)

@@ -81,7 +81,10 @@ def _tab_moved(event: tabs.TabMoved, change: Change) -> pushed.Data:
 
 
 @announces(tabs.TabFocused)
-def _tab_focused(event: tabs.TabFocused, change: Change) -> pushed.Data:
+def _tab_focused(event: tabs.TabFocused, change: Change) -> pushed.Data | None:
+    """A tab that only became a background workspace's active one has not taken the focus."""
+    if event.tab != change.after.focused_tab:
+        return None
     return pushed.TabFocused(event.tab, ids.workspace_of(event.tab))
 
 
