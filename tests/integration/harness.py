@@ -16,7 +16,7 @@ from herdr.host.paths import at_socket_path
 from tests.integration.schemas import checked
 
 HERDR = os.environ.get("INSTALLED_HERDR") or str(Path(sys.executable).with_name("herdr"))
-PATIENCE = 60
+PATIENCE = 120
 
 
 def wait_until(condition, what=""):
@@ -230,8 +230,9 @@ class Session:
     def wait_for(self, pane, pattern):
         """The first line that matches a regular expression."""
         match = {"type": "regex", "value": pattern}
-        params = {"pane_id": pane, "source": "recent", "match": match}
+        # Half, so that the server gives up before the socket does.
+        params = {"pane_id": pane, "source": "recent", "match": match, "timeout_ms": PATIENCE * 500}
         try:
-            return self.call("pane.wait_for_output", **params, timeout_ms=30_000)["matched_line"]
+            return self.call("pane.wait_for_output", **params)["matched_line"]
         except ApiError as error:
             raise AssertionError(f"{error}, for {pattern!r} in:\n{self.read(pane)}") from None

@@ -3,13 +3,11 @@
 import contextlib
 
 import psutil
-import pytest
 import trio
 
 from tests.integration.web import Web, connect
 
 
-@pytest.mark.timeout(400)
 async def test_ten_thousand_renames_reach_every_kind_of_reader_once_and_in_order(session):
     workspace = session.pane(session.new_pane())["workspace_id"]
     labels = [f"{number:01000}" for number in range(10_000)]
