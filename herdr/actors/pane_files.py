@@ -25,6 +25,7 @@ class PaneSecrets(msgspec.Struct, frozen=True, omit_defaults=True):
     resume_argv: list[str] = []
     # By turn, for the agent with this process id.
     rests: dict[int, Rest] = {}
+    openings: dict[int, int] = {}
     rests_pid: int = 0
 
 

@@ -1,8 +1,10 @@
 """Finding the place where an agent takes its prompts, and reading what is typed there."""
 
 import unicodedata
+import zlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
@@ -15,6 +17,7 @@ _COLLAPSED_PASTE = Pattern(
     r"(?i)\[(?:paste|image)[^\]]*\]|[\[(<](?:pasted )?\+?\d+ (?:line|char|byte)[^\])>]*[\])>]"
 )
 _ECHO_LETTERS = 12
+_OPENING_LETTERS, _OPENING_ROWS = 32, 3
 
 
 class InputLayout(Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,6 +31,7 @@ class InputLayout(Struct, frozen=True, forbid_unknown_fields=True):
     collapsed_paste: Pattern = _COLLAPSED_PASTE
     enter_gap_ms: Annotated[int, Meta(ge=0, le=2000)] = 0
     needs_focus: bool = False
+    drawn_while_loading: bool = False
     dialog_guard_ms: Annotated[int, Meta(ge=0, le=5000)] = 0
     turn_end: Pattern | None = None
 
@@ -121,12 +125,17 @@ def count_echoes(text: str, typed: str) -> int:
     return letters(text).count(end) if end else text.count(typed.strip())
 
 
-def last_echo_of(rows: Sequence[str], prompt: str) -> int | None:
-    """The row at which a conversation last shows the start of `prompt`."""
+def opening_of(prompt: str) -> int | None:
+    """A checksum by which to find the prompt's echo. Unlike its words, this may go to disk."""
     first_line = next(filter(None, map(letters, prompt.splitlines())), "")
+    return zlib.crc32(first_line[:_OPENING_LETTERS].encode()) if first_line else None
+
+
+def last_echo_of(rows: Sequence[str], opening: int) -> int | None:
+    """The row at which a conversation last shows a prompt that opens so."""
     for index in reversed(range(len(rows))):
-        shown = letters(rows[index])
-        if first_line.startswith(shown) and len(shown) >= min(len(first_line), _ECHO_LETTERS) > 0:
+        unwrapped = accumulate(rows[index : index + _OPENING_ROWS])
+        if letters(rows[index]) and opening in map(opening_of, unwrapped):
             return index
     return None
 

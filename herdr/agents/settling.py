@@ -23,11 +23,15 @@ LONGEST_UNREST = 10.0
 
 
 class Settler:
-    def __init__(self) -> None:
+    def __init__(self, box_comes_early: bool = False) -> None:
         self.due = math.inf
         """When to ask again, even if the screen stays as it is."""
         self._candidate: object = None
         self._since = 0.0
+        self._box_comes_early = box_comes_early
+
+    def start_over(self) -> None:
+        self.due, self._candidate = math.inf, None
 
     def settled(self, verdict: Verdict, current: AgentState, now: float) -> bool:
         """Whether to believe the verdict now, for an agent that has finished starting."""
@@ -51,7 +55,8 @@ class Settler:
         elif verdict.evidence == "osc":
             due = since + (0 if verdict.state != "idle" or verdict.box else AT_START)
         elif verdict.state != "idle" or verdict.visibly_idle:
-            due = since + AT_START
+            busy_at = min(loading_at, since + LONGEST_UNREST) if self._box_comes_early else since
+            due = max(since, busy_at) + AT_START
         else:
             at_prompt = prompting or verdict.evidence == "screen"
             quiet = QUIET_AT_PROMPT if at_prompt else QUIET_OTHERWISE

@@ -20,8 +20,10 @@ NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 def find_agent(state: Session, target: str) -> Pane:
     """By the exact id of its pane, else by its name."""
     pane = state.panes.get(target) or named(state, target)
-    if pane is None or not pane.agent.present:
-        raise Refused("agent_not_found", f"no agent is named, or runs in the pane, {target:.80}")
+    if pane is None:
+        raise Refused("agent_not_found", f"no agent is named {target:.80}; see `agent list`")
+    if not pane.agent.present:
+        raise Refused("agent_not_found", f"no agent runs in {pane.id}")
     return pane
 
 

@@ -34,6 +34,10 @@ def _checksums(lines: list[str]) -> list[int]:
     return [zlib.crc32(line.encode()) for line in lines]
 
 
+def _unavailable(turn: int, why: str) -> Refused:
+    return Refused("turn_unavailable", f"turn {turn} cannot be read: {why}")
+
+
 class History:
     def __init__(self, actor: "AgentActor") -> None:
         self.unscrolled: list[str] | None = None
@@ -41,27 +45,26 @@ class History:
         self._actor = actor
         self._rest: Rest | None = None
         self._rests: dict[int, Rest] = {}
+        self._openings: dict[int, int] = {}
         self._turn = 0
-        self._last_prompt = self._draft = ""
+        self._draft = ""
 
     def begin(self, process: Process | None) -> None:
         """Start afresh, but for the turns of this process that an earlier server saw."""
-        self._rest, self._rests, self._turn, self._last_prompt = None, {}, 0, ""
-        if process and self._actor.state.turn:
+        self._rest, self._rests, self._openings, self._draft = None, {}, {}, ""
+        self._turn = self._actor.state.turn
+        if process and self._turn:
             saved = self._actor.runtime.pane_files.read(self._actor.pane.terminal_id)
-            self._rests = dict(saved.rests) if saved.rests_pid == process.pid else {}
+            if saved.rests_pid == process.pid:
+                self._rests, self._openings = dict(saved.rests), saved.openings
 
     def note_prompt(self, text: str) -> None:
         self._draft = text
 
     def follow(self, agent: Agent, sight: Sight) -> None:
         terminal, prompter = self._actor.pane.screen.terminal, self._actor.prompter
-        if agent.turn != self._turn:
-            if self._rest and agent.process:
-                self._rests[agent.turn] = self._rest
-                self._rests.pop(agent.turn - REMEMBERED_TURNS, None)
-                self._actor.runtime.nursery.start_soon(self._save, agent.process.pid, self._rests)
-            self._turn, self._rest, self._last_prompt = agent.turn, None, self._draft
+        if agent.process and agent.turn != self._turn:
+            self._begin_turn(agent.turn, agent.process)
         prompter.follow(agent)
         if agent.in_turn or (self._rest and (prompter.in_progress or prompter.awaits_turn)):
             return
@@ -71,22 +74,43 @@ class History:
             mark = terminal.top_mark()
             self._rest = Rest(mark, _checksums(terminal.lines_since(mark)))
 
-    async def _save(self, pid: int, rests: dict[int, Rest]) -> None:
-        await self._actor.launcher.remember(rests=dict(rests), rests_pid=pid)
+    def _begin_turn(self, turn: int, process: Process) -> None:
+        if self._rest:
+            self._rests[turn] = self._rest
+            self._rests.pop(turn - REMEMBERED_TURNS, None)
+        opening = input_box.opening_of(self._draft)
+        self._turn, self._rest = turn, None
+        self._openings = {} if opening is None else {turn: opening}
+        self._actor.runtime.nursery.start_soon(self._save, process.pid)
+
+    async def _save(self, pid: int) -> None:
+        await self._actor.launcher.remember(
+            rests=dict(self._rests), openings=self._openings, rests_pid=pid
+        )
 
     async def of_turn(self, turn: int, may_scroll: bool) -> list[str]:
         agent, terminal = self._actor.state, self._actor.pane.screen.terminal
-        if terminal.alternate and 0 < turn == agent.turn:
-            return await self._latest_turn(may_scroll)
-        if terminal.alternate or turn not in self._rests:
-            raise Refused(
-                "turn_unavailable",
-                f"the agent is at turn {agent.turn}; the lines of turn {turn} are not on record",
-            )
+        if not 0 < turn <= agent.turn:
+            raise _unavailable(turn, f"the agent is at turn {agent.turn}")
+        if terminal.alternate and turn < agent.turn:
+            raise _unavailable(turn, f"only the latest, {agent.turn}, is on the alternate screen")
+        if terminal.alternate:
+            return self._above_box(await self._latest_turn(may_scroll))
+        if turn not in self._rests:
+            raise _unavailable(turn, "it is too old, or no server saw it begin")
         lines = self._since(self._rests[turn])
         if following := self._rests.get(turn + 1):
-            del lines[max(0, len(lines) - len(self._since(following))) :]
-        return lines
+            return lines[: max(0, len(lines) - len(self._since(following)))]
+        return self._above_box(lines)
+
+    def _above_box(self, lines: list[str]) -> list[str]:
+        """The input box and its footer belong to no turn, nor does the blank space above them."""
+        sight, screenful = self._actor.sight, lines[-self._actor.pane.screen.terminal.rows :]
+        if not (sight and sight.verdict.box):
+            return lines
+        box = input_box.find_input_box(sight.kind.input, "\n".join(screenful).rstrip("\n") + "\n")
+        end = len(lines) - len(screenful) + box.top if box else len(lines)
+        return "\n".join(lines[:end]).rstrip().splitlines() or lines
 
     def _since(self, rest: Rest) -> list[str]:
         lines = self._actor.pane.screen.terminal.lines_since(rest.mark)
@@ -95,15 +119,17 @@ class History:
         return lines[next((at for at, (new, old) in pairs if new != old), count) :]
 
     async def _latest_turn(self, may_scroll: bool) -> list[str]:
+        opening = self._openings.get(self._turn)
+
         def start(rows: Sequence[str]) -> int | None:
-            return input_box.last_echo_of(rows, self._last_prompt)
+            return None if opening is None else input_box.last_echo_of(rows, opening)
 
         def enough(rows: Sequence[str]) -> bool:
             """On the first row the prompt may only be pinned, above a later part of the answer."""
             return len(rows) >= MOST_ROWS_OF_A_TURN or bool(start(rows))
 
         rows = self.unscrolled or self._rows()
-        if may_scroll and self._last_prompt and not enough(rows) and self.can_scroll():
+        if may_scroll and opening is not None and not enough(rows) and self.can_scroll():
             rows = await self.scroll_up(enough)
         return rows[start(rows) or 0 :]
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import trio
 from msgspec.structs import replace
 
+from herdr.actors.agent.sight import screen_of
 from herdr.actors.flag import Flag
 from herdr.agents.identify import Identity
 from herdr.agents.resume import repeatable_options, resume_argv
@@ -36,6 +37,7 @@ FAILED_AFTER = 0.3
 EXIT_PATIENCE = 3.0
 # Wipes a half-typed command. The space keeps an empty line from ringing the bell.
 WIPE_LINE = b" \x05\x15"
+CLEAR_SCREEN = b"\x0c"
 
 
 class Launcher:
@@ -174,15 +176,19 @@ class Launcher:
 
     def _command_line(self, argv: Sequence[str]) -> bytes:
         shell, line = self._actor.foreground.shell, quote_words(argv)
+        terminal = self._actor.pane.screen.terminal
         # An agent that was killed may have left modes on that this shell never asked for.
         if shell in shells.LINE_EDITORS:
-            typed = encode_paste(line, self._actor.pane.screen.terminal.modes)
+            typed = encode_paste(line, terminal.modes)
         else:
             typed = line.encode()
         if shell not in shells.POSIX_SHELLS | {"fish"}:
             return typed + b"\r"
         edits = shell in shells.LINE_EDITORS or shells.is_canonical(self._actor.pane.held.master_fd)
-        return WIPE_LINE * edits + typed + b"\n"
+        # It may also have left its input box around the cursor, to pass for the new agent's.
+        below_cursor = screen_of(terminal).text.splitlines()[terminal.cursor_state()[1] + 1 :]
+        littered = shell in shells.LINE_EDITORS and any(below_cursor)
+        return CLEAR_SCREEN * littered + WIPE_LINE * edits + typed + b"\n"
 
     async def _end_agent(self) -> None:
         actor = self._actor

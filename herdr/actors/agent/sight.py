@@ -38,7 +38,7 @@ class Sight:
         self._runtime = runtime
         self._pane = pane
         self._leftover = leftover
-        self._settler = Settler()
+        self._settler = Settler(kind.input.drawn_while_loading)
         self._new_blocker = False
         self._drawn_at = self._loading_at = self._sampled_at = -math.inf
         self._cpu_seconds = 0.0
@@ -58,7 +58,7 @@ class Sight:
     def look(self, agent: Agent, pids: list[int], now: float) -> None:
         terminal = self._pane.screen.terminal
         if terminal.torn:
-            self._settler = Settler()
+            self._settler.start_over()
             return
         screen = screen_of(terminal)
         if agent.starting and self._leftover:
@@ -101,7 +101,7 @@ class Sight:
 
     def _note_work(self, screen: Screen) -> None:
         if (verdict := classify(self.kind, screen)).state == "working":
-            self._settler = Settler()
+            self._settler.start_over()
             self._record(verdict)
 
     def last_turn_end(self) -> str | None:

@@ -1,5 +1,7 @@
 """Finding, naming, starting and reading agents."""
 
+import contextlib
+
 import trio
 
 from herdr.actors.agent.actor import AgentActor
@@ -21,12 +23,16 @@ from herdr.protocol.methods import agents as api
 from herdr.protocol.methods.output import ReadResult
 from herdr.protocol.registry import Ok
 from herdr.server.agent_reading import last_lines, reaches_beyond_screen, read_with_history
+from herdr.server.agent_waits import Pinned, Watch
 from herdr.server.call import Call, handles
 from herdr.server.handlers.input import keystrokes
 from herdr.server.reading import read_info
 from herdr.server.server import Server, service
 
 PLUGIN_SOURCE = "plugin:"
+# Waiting this long for a dialog to go keeps an `agent wait` that follows from seeing it again.
+DIALOG_PATIENCE = 2.0
+_MOVES = frozenset(("up", "down", "left", "right", "tab"))
 
 
 def running_agent(call: Call, target: str) -> tuple[Pane, AgentActor]:
@@ -115,15 +121,21 @@ def _launched(change: Change) -> Pane:
 
 @handles(api.AgentSendKeys)
 async def send_keys(call: Call, params: api.AgentSendKeys) -> Ok:
-    _, actor = running_agent(call, params.target)
-    keys = keystrokes(params.keys)
+    pane, actor = running_agent(call, params.target)
+    agent, keys = Pinned(pane, params.target), keystrokes(params.keys)
     if actor.sight and actor.state.state == "blocked":
         opens_at = actor.state.since + actor.sight.kind.input.dialog_guard_ms
         await trio.sleep(max(0, opens_at - now_ms()) / 1000)
     actor.look(probe=True)
     if not actor.in_front:
         raise Refused("agent_not_ready", "no agent of a known kind is in the pane's foreground")
+    dialog_since = actor.state.since if actor.state.state == "blocked" else None
     await actor.pane.send(keys, "agent_send_keys_failed")
+    if dialog_since and not _MOVES.issuperset(params.keys):
+        with contextlib.suppress(Refused), trio.move_on_after(DIALOG_PATIENCE):
+            await Watch(call.runtime.store).until(
+                lambda state: agent.find(state).agent.since != dialog_since
+            )
     return Ok()
 
 
