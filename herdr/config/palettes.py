@@ -1,4 +1,9 @@
-"""The built-in themes. Each maps its namesake's published palette onto our tokens."""
+"""The built-in themes. Each maps its namesake's published palette onto our tokens.
+
+The palettes are those of Catppuccin, folke/tokyonight.nvim, morhetz/gruvbox, Atom's One, Ethan
+Schoonover's Solarized, rebelot/kanagawa.nvim, Rosé Pine, Dracula, Nord and raunofreiberg/vesper.
+Where one has too few greys for our tokens, those in between are ours; so are vesper's last three.
+"""
 
 # Per theme: accent, panel_bg, active_row_bg, selection_bg, surface0, surface1, surface_dim;
 # overlay0, overlay1, text, subtext0; mauve, green, yellow, red, blue, teal, peach.
@@ -7,7 +12,7 @@ PALETTES = {
         cba6f7 a6e3a1 f9e2af f38ba8 89b4fa 94e2d5 fab387""",
     "catppuccin-latte": """1e66f5 eff1f5 e6e9ef ccd0da ccd0da bcc0cc e6e9ef
         8c8fa1 7c7f93 4c4f69 6c6f85  8839ef 40a02b df8e1d d20f39 1e66f5 179299 fe640b""",
-    "tokyo-night": """7aa2f7 1a1b26 24283b 2f3549 292e42 414868 1f2335  565f89 737aa2 c0caf5 a9b1d6
+    "tokyo-night": """7aa2f7 1a1b26 24283b 283457 292e42 414868 1f2335  565f89 737aa2 c0caf5 a9b1d6
         bb9af7 9ece6a e0af68 f7768e 7aa2f7 7dcfff ff9e64""",
     "tokyo-night-day": """2e7de9 e1e2e7 d0d5e3 b7c1e3 c4c8da a8aecb d0d5e3
         848cb5 68709a 3760bf 6172b0  7847bd 587539 8c6c3e f52a65 2e7de9 118c74 b15c00""",
@@ -15,7 +20,7 @@ PALETTES = {
         d3869b b8bb26 fabd2f fb4934 83a598 8ec07c fe8019""",
     "gruvbox-light": """076678 fbf1c7 f2e5bc d5c4a1 ebdbb2 d5c4a1 f2e5bc
         928374 7c6f64 3c3836 504945  8f3f71 79740e b57614 9d0006 076678 427b58 af3a03""",
-    "one-dark": """61afef 282c34 2c313a 3e4451 353b45 3e4451 2c313a  5c6370 828997 abb2bf 9da5b4
+    "one-dark": """61afef 282c34 2c323c 3e4452 333841 3e4452 2c323c  5c6370 828997 abb2bf 9da5b4
         c678dd 98c379 e5c07b e06c75 61afef 56b6c2 d19a66""",
     "one-light": """4078f2 fafafa f0f0f1 dbdbdc e5e5e6 d4d4d5 f0f0f1  a0a1a7 80828b 383a42 696c77
         a626a4 50a14f c18401 e45649 4078f2 0184bc 986801""",
@@ -35,7 +40,7 @@ PALETTES = {
         ff79c6 50fa7b f1fa8c ff5555 bd93f9 8be9fd ffb86c""",
     "nord": """88c0d0 2e3440 3b4252 434c5e 3b4252 4c566a 3b4252  616e88 7b88a1 eceff4 d8dee9
         b48ead a3be8c ebcb8b bf616a 81a1c1 8fbcbb d08770""",
-    "vesper": """ffc799 101010 1c1c1c 282828 232323 343434 161616  5c5c5c 7e7e7e ffffff a0a0a0
+    "vesper": """ffc799 101010 1c1c1c 282828 232323 343434 161616  595959 7e7e7e ffffff a0a0a0
         ffcfa8 99ffe4 ffc799 ff8080 b0b0b0 66ddcc ffb070""",
     "terminal": """blue reset darkgray darkgray reset darkgray darkgray  gray gray reset gray
         magenta green yellow lightred blue cyan lightyellow""",

@@ -14,7 +14,7 @@ from herdr.views.tui import desk
 from herdr.views.tui.announcer import Announcer
 from herdr.views.tui.copy_mode import CopyMode
 from herdr.views.tui.renderer import Renderer
-from herdr.views.tui.ui import Stale, Toast, Ui
+from herdr.views.tui.ui import Stale, Ui
 
 # A server that restarts is back sooner than this, and nobody needs to hear of it.
 _PATIENCE_SECONDS = 1
@@ -70,7 +70,7 @@ class Inbox:
                 pass  # input overtaken by the pane's end, such as the release of ctrl+d
             case stream.Refusal():
                 self._release_input()
-                ui.announce(Toast("error", message.code.replace("_", " "), message.message))
+                ui.complain(Refused(message.code, message.message))
 
     def lull(self) -> None:
         def still_gone() -> None:
