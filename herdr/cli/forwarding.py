@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import subprocess
 import sys
 import tempfile
-from typing import IO, TYPE_CHECKING, cast
+from threading import Thread
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from herdr.cli import machines
-from herdr.cli.commands.far_end import BEGIN, END, pack_words
+from herdr.cli.commands.far_end import BEGIN, END, copy, pack_words
 from herdr.cli.errors import Usage
 from herdr.cli.remote_host import RemoteHost
 from herdr.client import ConnectionLost
@@ -21,6 +24,15 @@ if TYPE_CHECKING:
 
 # Linux allows 128 KiB in one argument, and the remote shell gets the whole command as one.
 _LONGEST_COMMAND = 120_000
+# The far end waits for this, so a link that drops before its greeting arrives has run nothing.
+_GO_AHEAD = b"\n"
+_BAD_USAGE = 2
+
+
+class _Outcome(NamedTuple):
+    greeted: bool
+    status: int
+    errors: bytes
 
 
 def forward(command: Command, machine: str, words: list[str]) -> int:
@@ -30,33 +42,53 @@ def forward(command: Command, machine: str, words: list[str]) -> int:
     if len(packed) > _LONGEST_COMMAND:
         raise Usage(f"--machine takes at most {_LONGEST_COMMAND * 3 // 4} bytes of arguments")
     host = RemoteHost.of(machines.find_enabled(machine))
-    # ssh reads its stdin to the end, which would drain a `while read` loop around this command.
-    stdin = None if command.get("with_machine") == "reads_stdin" else subprocess.DEVNULL
-    with tempfile.TemporaryFile() as errors:
-        status = _relay(host.argv("__run", packed), stdin, errors)
-        errors.seek(0)
-        from_ssh, began, rest = errors.read().partition(BEGIN)
-    if not began:
-        raise host.unreachable(status, from_ssh.decode(errors="replace"))
-    complaint, ended, _ = rest.partition(b"\n")[2].rpartition(END)
+    reads_stdin = command.get("with_machine") == "reads_stdin"
+    outcome = _relay(host.argv("__run", packed, "--when-told"), reads_stdin, _GO_AHEAD)
+    may_have_run = outcome.greeted
+    if not outcome.greeted and outcome.status == _BAD_USAGE:
+        # An older herdr, which waits for no go-ahead.
+        outcome, may_have_run = _relay(host.argv("__run", packed), reads_stdin, b""), True
+    if not may_have_run:
+        raise host.unreachable(outcome.status, outcome.errors.decode(errors="replace"))
+    complaint, ended, _ = outcome.errors.partition(BEGIN)[2].partition(b"\n")[2].rpartition(END)
     if not ended:
         raise ConnectionLost(
             "outcome_unknown",
             f"the connection to {host.ssh.target} ended first; the command may have taken effect",
         )
     sys.stderr.buffer.write(complaint)
-    return status
+    return outcome.status
 
 
-def _relay(argv: list[str], stdin: int | None, errors: IO[bytes]) -> int:
-    with subprocess.Popen(argv, stdin=stdin, stdout=subprocess.PIPE, stderr=errors) as ssh:
+def _relay(argv: list[str], reads_stdin: bool, go_ahead: bytes) -> _Outcome:
+    """Run ssh. Once herdr has greeted us, send `go_ahead` and pass its output on."""
+    theirs, ours = os.pipe()
+    with (
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(argv, stdin=theirs, stdout=subprocess.PIPE, stderr=errors) as ssh,
+    ):
+        os.close(theirs)
         output = cast("BufferedReader", ssh.stdout)
         try:
-            any(BEGIN in line for line in output)
+            if greeted := any(BEGIN in line for line in output):
+                Thread(target=_feed, args=[ours, go_ahead, reads_stdin], daemon=True).start()
+            else:
+                os.close(ours)
             while data := output.read1(READ_SIZE):
                 sys.stdout.buffer.write(data)
                 sys.stdout.flush()
         except BaseException:
             ssh.terminate()
             raise
-    return ssh.returncode
+        status = ssh.wait()
+        errors.seek(0)
+        return _Outcome(greeted, status, errors.read())
+
+
+def _feed(pipe: int, go_ahead: bytes, reads_stdin: bool) -> None:
+    with contextlib.suppress(OSError):
+        os.write(pipe, go_ahead)
+        # Reading it for any command would drain a `while read` loop around this one.
+        if reads_stdin:
+            copy(0, pipe)
+    os.close(pipe)

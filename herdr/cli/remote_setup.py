@@ -1,14 +1,11 @@
 """Getting a host ready: find herdr there or install it, and have the session running."""
 
-import importlib.metadata
-import io
 import os
 import subprocess
-import zipfile
 from pathlib import Path
 
-import herdr
-from herdr import PROTOCOL, __version__
+from herdr import PROTOCOL
+from herdr.cli import own_wheel
 from herdr.cli.commands.far_end import BEGIN
 from herdr.cli.commands.launch import refuse_original
 from herdr.cli.errors import Failure
@@ -50,7 +47,11 @@ _LINK = (
 
 def prepare(ssh: Ssh, session: str, handoff: bool = False) -> str:
     """Returns the path of a herdr that fits. ssh may ask for a password, and we for consent."""
-    found = _find(ssh, session) or _install(ssh, session)
+    found = _find(ssh, session) or _offer_install(ssh, session)
+    if handoff and found.get("sent") not in (None, own_wheel.digest()):
+        question = f"The herdr that was sent to {ssh.target} differs from this one. Send this one?"
+        if confirm(question):
+            found = _install(ssh, session, own_wheel.NAME, own_wheel.build())
     host = RemoteHost(ssh, found["binary"], session)
     if pong := found["server"]:
         refuse_original(pong, f"session {session} on {ssh.target}")
@@ -75,13 +76,16 @@ def _find(ssh: Ssh, session: str) -> Json | None:
     return next((each for each in answers if each["speaks"] == [PROTOCOL, stream.VERSION]), None)
 
 
-def _install(ssh: Ssh, session: str) -> Json:
+def _offer_install(ssh: Ssh, session: str) -> Json:
     problem = f"{ssh.target} has no herdr that works with this one."
     chosen = os.environ.get("HERDR_REMOTE_BINARY")
     given = _read_chosen(chosen) if chosen else None
     if not confirm(f"{problem} Install {chosen or 'this version'} there, under ~/.local?"):
         raise Failure(f"{problem} Install it there, or run this from a terminal to be offered it.")
-    name, content = given or _own_wheel()
+    return _install(ssh, session, *(given or (own_wheel.NAME, own_wheel.build())))
+
+
+def _install(ssh: Ssh, session: str, name: str, content: bytes) -> Json:
     print(f"Installing {name} on {ssh.target}.", flush=True)
     install = _INSTALL_WHEEL if name.endswith(".whl") else _INSTALL_PROGRAM
     argv = ssh.argv(["sh", "-c", f"set -e; {install}; {_LINK}", "sh", name], may_prompt=True)
@@ -97,30 +101,6 @@ def _read_chosen(written: str) -> tuple[str, bytes]:
         return path.name, path.read_bytes()
     except OSError as error:
         raise Failure(f"herdr: HERDR_REMOTE_BINARY: cannot read {path}: {error.strerror}") from None
-
-
-def _own_wheel() -> tuple[str, bytes]:
-    """This very copy as a wheel, so that the host needs no access to where it came from."""
-    package = Path(herdr.__file__).parent
-    try:
-        installed = importlib.metadata.distribution("herdr")
-    except importlib.metadata.PackageNotFoundError:
-        raise Failure("herdr: only a copy that is installed can be sent to a host") from None
-    files = {
-        str(path.relative_to(package.parent)): path.read_bytes()
-        for path in sorted(package.rglob("*"))
-        if path.is_file() and "__pycache__" not in path.parts
-    }
-    about = f"herdr-{__version__}.dist-info"
-    for name in ("METADATA", "WHEEL", "entry_points.txt"):
-        files[f"{about}/{name}"] = (installed.read_text(name) or "").encode()
-    record = f"{about}/RECORD"
-    files[record] = "".join(f"{name},,\n" for name in [*files, record]).encode()
-    wheel = io.BytesIO()
-    with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return f"herdr-{__version__}-py3-none-any.whl", wheel.getvalue()
 
 
 def _run(argv: list[str], failure: str, stdin: bytes = b"") -> bytes:

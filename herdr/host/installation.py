@@ -11,8 +11,12 @@ import site
 import subprocess
 import sys
 import tempfile
-from typing import NamedTuple
+from importlib.metadata import Distribution
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
+
+# In the metadata of a copy that `--remote` installed, whose wheel is not kept.
+SENT_FILE = "sent.json"
 
 
 class CannotUpdate(Exception):
@@ -36,12 +40,39 @@ class Release(NamedTuple):
     is_behind: bool  # the installed commit already has everything in it
 
 
-def origin() -> Origin:
-    try:
-        installed = importlib.metadata.distribution("herdr")
-    except importlib.metadata.PackageNotFoundError:
-        raise CannotUpdate("this copy runs from a checkout; update it with git") from None
-    record = json.loads(installed.read_text("direct_url.json") or "{}")
+def this_copy() -> Distribution | None:
+    """None for a checkout that was never installed."""
+    return next(importlib.metadata.distributions(name="herdr"), None)
+
+
+def sent_digest(installed: Distribution) -> str | None:
+    """What identifies the files of a copy that `--remote` installed."""
+    digest: str | None = json.loads(installed.read_text(SENT_FILE) or "{}").get("digest")
+    return digest
+
+
+def sent_record(installed: Distribution, digest: str) -> bytes:
+    """The SENT_FILE for a copy of `installed`. Only a git URL is of use on another machine."""
+    source = _source_record(installed)
+    is_shared = "vcs_info" in source and urlsplit(source["url"]).scheme != "file"
+    return json.dumps({"digest": digest, "source": source if is_shared else {}}).encode()
+
+
+def _source_record(installed: Distribution) -> dict[str, Any]:
+    if sent := installed.read_text(SENT_FILE):
+        return dict(json.loads(sent)["source"])
+    return dict(json.loads(installed.read_text("direct_url.json") or "{}"))
+
+
+def origin(installed: Distribution | None) -> Origin:
+    if installed is None:
+        raise CannotUpdate("this copy runs from a checkout; update it with git")
+    record = _source_record(installed)
+    if not record and sent_digest(installed):
+        raise CannotUpdate(
+            "this copy was sent from files on another machine; "
+            "update it from there with `herdr --remote HOST --handoff`"
+        )
     if "url" not in record or record.get("vcs_info", {}).get("vcs", "git") != "git":
         raise CannotUpdate("this copy has no record of its source; install it from a git URL")
     url = urlsplit(record["url"])

@@ -13,6 +13,7 @@ import time
 import psutil
 import pytest
 
+from herdr.cli.commands.far_end import pack_words
 from herdr.cli.fleet import ask_each
 from herdr.host.ssh import Ssh
 from tests.integration.background import Background
@@ -114,7 +115,12 @@ def test_a_host_without_herdr_is_offered_this_copy(here, new_host):
         glass.sees("Install this version there").type("y" + ENTER)
         glass.sees("$").type('echo "at=$HERDR_BIN_PATH" | tail -c 35' + ENTER)
         glass.sees("share/herdr/venv/bin/herdr")
-    assert (host.session.home / ".local/bin/herdr").exists()
+    installed = host.session.home / ".local/bin/herdr"
+    # The host's own copy, which the libraries' directory would otherwise hide.
+    [packages] = host.session.home.glob(".local/share/herdr/venv/lib/*/site-packages")
+    env = host.session.env | {"PYTHONPATH": f"{packages}:{libraries}"}
+    update = subprocess.run([installed, "update"], env=env, capture_output=True, text=True)
+    assert "herdr --remote HOST --handoff" in update.stderr
 
 
 def test_the_program_to_install_can_be_chosen(here, new_host, tmp_path):
@@ -211,10 +217,22 @@ def test_any_command_runs_on_a_saved_machine(here, new_host):
 
     with Background(here, "--machine", "m", "pane", "exec", pane, "--", "echo go$?; cat") as call:
         host.session.wait_for(pane, r"^go\d")
-        # A round trip on the shared connection: the news that the command began has arrived.
-        here.cli("--machine", "m", "pane", "get", pane)
         host.cut()
         assert call.complaint()["error"]["code"] == "outcome_unknown"
+
+    # What the far end sees of a link that drops before its greeting has arrived.
+    closing = pack_words(["pane", "close", pane])
+    host.session.cli("--session=default", "__run", closing, "--when-told", input="", status=1)
+    assert host.session.pane(pane)
+
+    older = host.session.home / "older"
+    older.write_text(f'#!/bin/sh\ncase "$*" in *--when-told) exit 2;; esac\nexec "{HERDR}" "$@"\n')
+    older.chmod(0o755)
+    machines = here.directory / "machines.json"
+    machines.write_text(json.dumps([json.loads(machines.read_text())[0] | {"binary": str(older)}]))
+    release = '{"type":"terminal.release"}\n'
+    steered = here.cli("--machine", "m", "terminal", "session", "control", pane, input=release)
+    assert json.loads(steered.stdout.splitlines()[-1])["type"] == "terminal.closed"
 
     here.cli("--machine", "m", "server", "stop")
     assert "server_not_running" in here.cli("--machine", "m", "pane", "list", status=1).stderr

@@ -1,5 +1,6 @@
 """A copy installed from a git URL updates itself, under a session that keeps running."""
 
+import json
 import os
 import re
 import shutil
@@ -7,12 +8,21 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from importlib.metadata import Distribution
 from pathlib import Path
 
 import psutil
 import pytest
 
-from herdr.host.installation import CannotUpdate, Origin, install_commands, newest_release
+from herdr.host.installation import (
+    SENT_FILE,
+    CannotUpdate,
+    Origin,
+    install_commands,
+    newest_release,
+    origin,
+    sent_record,
+)
 from tests.integration.harness import wait_until
 from tests.programs import need
 
@@ -109,6 +119,22 @@ def test_stable_is_the_newest_release_tag_and_preview_the_default_branch(tmp_pat
     assert newest("preview", release) == ("trunk", tip, False)
     with pytest.raises(CannotUpdate, match="repository"):
         newest_release(Origin((tmp_path / "gone").as_uri(), "pip", first), "stable")
+
+
+def test_a_copy_that_was_sent_updates_from_the_senders_git_url(tmp_path):
+    def origin_on_host(url):
+        source = {"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc"}}
+        for side in "sender", "host":
+            (tmp_path / side).mkdir(exist_ok=True)
+        (tmp_path / "sender/direct_url.json").write_text(json.dumps(source))
+        record = sent_record(Distribution.at(tmp_path / "sender"), "digest")
+        (tmp_path / "host" / SENT_FILE).write_bytes(record)
+        return origin(Distribution.at(tmp_path / "host"))
+
+    shared = origin_on_host("https://example.invalid/herdr")
+    assert (shared.url, shared.commit) == ("https://example.invalid/herdr", "abc")
+    with pytest.raises(CannotUpdate, match="--remote HOST --handoff"):
+        origin_on_host(tmp_path.as_uri())
 
 
 @pytest.mark.parametrize(

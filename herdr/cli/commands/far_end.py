@@ -37,6 +37,7 @@ def pack_words(words: list[str]) -> str:
 @command("__identify", hidden=True)
 def identify(call: Call) -> None:
     """Say what this installation speaks, and what serves the session."""
+    from herdr.host import installation
     from herdr.host.paths import bin_path
     from herdr.protocol import stream
 
@@ -44,17 +45,30 @@ def identify(call: Call) -> None:
         pong = call.ping()
     except NotRunning:
         pong = None
-    speaks = [PROTOCOL, stream.VERSION]
-    _greet(1, {"binary": bin_path(), "version": __version__, "speaks": speaks, "server": pong})
+    installed = installation.this_copy()
+    identity = {
+        "binary": bin_path(),
+        "version": __version__,
+        "speaks": [PROTOCOL, stream.VERSION],
+        "server": pong,
+        "sent": installed and installation.sent_digest(installed),
+    }
+    _greet(1, identity)
 
 
 @command("__run", "packed", hidden=True)
-def run(call: Call, packed: Annotated[str, "The command's words, from `pack_words`"]) -> int:
+def run(
+    call: Call,
+    packed: Annotated[str, "The command's words, from `pack_words`"],
+    when_told: Annotated[bool, "Greet, then run it only if a byte arrives on stdin"] = False,
+) -> int:
     """Run a command, and mark where its output starts and that it has ended."""
     from herdr.cli import main
 
     _greet(1, {})
     _greet(2, {})
+    if when_told and not os.read(0, 1):
+        return 1
     _thread.start_new_thread(_exit_on_hang_up, ())
     words = [os.fsdecode(word) for word in binascii.a2b_base64(packed).split(b"\0")]
     status = main.run([f"--session={call.options.session}", *words])
@@ -84,14 +98,14 @@ def bridge(call: Call, to: Annotated[Literal["api", "view"], "Which socket"]) ->
 
     def pass_input() -> None:
         # If the server hung up first, its last words are still on their way out.
-        if _copy(0, server.fileno()):
+        if copy(0, server.fileno()):
             os._exit(0)
 
     _thread.start_new_thread(pass_input, ())
-    _copy(server.fileno(), 1)
+    copy(server.fileno(), 1)
 
 
-def _copy(source: int, sink: int) -> bool:
+def copy(source: int, sink: int) -> bool:
     """True if the source ended, False if a connection broke."""
     try:
         while data := os.read(source, READ_SIZE):

@@ -67,7 +67,7 @@ def _update(call: Call, chosen: str, handoff: bool, may_go_back: bool) -> None:
 
 
 def _install(chosen: str, may_go_back: bool) -> bool:
-    source = installation.origin()
+    source = installation.origin(installation.this_copy())
     if source.commit is None:
         print(f"Reinstalling from {source.url}; channels apply only to a git URL.", flush=True)
         installation.reinstall(source, None)
