@@ -11,6 +11,7 @@ A prompt's first word picks the turn:
     flicker   a turn whose only frame is erased in the same write
     quote     an answer that quotes a dialog and a status line
     lines N   N numbered lines
+    Review    a verdict: changes at first, then approval
     ignore    no turn at all
     exit      ends the process
     (other)   a turn of 20 ms
@@ -86,6 +87,7 @@ class Agent:
         self.draft, self.pasted_at, self.waiting = "", -10.0, []
         self.dialog = "trust" if "trust" in self.quirks else None
         self.turn, self.turn_ends, self.unwritten = None, None, ""
+        self.reviewed = False
 
     def log(self, **entry):
         path = Path.home() / f"fake-agent-{os.environ.get('HERDR_PANE_ID')}.jsonl"
@@ -178,6 +180,9 @@ class Agent:
         self.turn_ends = None if word in ("hold", "stream", "ask") else time.monotonic() + 0.02
         if word == "quote":
             self.say(*QUOTE)
+        elif word == "Review":
+            self.say(f"VERDICT: {'APPROVED' if self.reviewed else 'CHANGES'}")
+            self.reviewed = True
         elif word == "lines":
             self.say(*(f"line {number}" for number in range(1, int(rest) + 1)))
 

@@ -1,9 +1,11 @@
 import contextlib
 import json
 import subprocess
+import time
 
 import pytest
 
+from herdr.server.handlers.agents import DIALOG_PATIENCE
 from tests.integration.agent_harness import AgentSession
 from tests.integration.harness import HERDR, ApiError, wait_until
 
@@ -27,7 +29,9 @@ def test_a_script_drives_an_agent_through_an_approval(session):
     asked = session.cli_result("agent", "prompt", "driven", "ask", "--wait", "--timeout", 30000)
     assert (asked["turn"], asked["agent"]["agent_status"]) == (1, "blocked")
     assert session.refusal("agent.prompt", target="driven", text="more") == "agent_blocked"
-    session.cli("agent", "send-keys", "driven", "enter")
+    gives_up_at = time.monotonic() + DIALOG_PATIENCE
+    session.keys("driven", "enter")
+    assert session.agent(pane)["agent_status"] != "blocked" or time.monotonic() > gives_up_at
     done = session.cli_result("agent", "wait", "driven", "--until", "done")["agent"]
     assert (done["turn"], done["status_evidence"]) == (1, "screen")
     assert done["completion_seq"] == done["state_change_seq"]
@@ -176,6 +180,8 @@ def test_a_server_killed_in_mid_turn_neither_repeats_the_prompt_nor_ends_the_wai
     assert session.logged(pane) == ["lines 1", "hold"]
     first_turn = session.call("agent.read", target=pane, source="recent", turn=1)["read"]["text"]
     assert first_turn.startswith("❯ lines 1\n  line 1\n")
+    last_turn = session.call("agent.read", target=pane, source="recent", turn=2)["read"]["text"]
+    assert last_turn == "❯ hold\n  finished 'hold'\n"
 
 
 def test_a_server_killed_between_paste_and_submission_does_not_type_again(session):

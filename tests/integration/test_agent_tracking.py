@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from tests.integration.agent_harness import AgentSession
-from tests.integration.harness import ApiError
+from tests.integration.harness import ApiError, wait_until
 from tests.programs import need
 
 
@@ -155,6 +155,19 @@ def test_start_replaces_a_half_typed_command_in_any_shell(session, shell):
     assert session.logged(pane, "start")[0]["args"] == arguments
 
 
+def test_a_box_that_the_last_agent_left_does_not_make_the_next_one_ready(session):
+    silent = session.home / "fake-bin" / "gemini"
+    silent.write_text("#!/bin/sh\nread line\n")
+    silent.chmod(0o755)
+    (session.home / "box").write_text("▄▄▄▄\n > \n▀▀▀▀\n ~/demo\x1b[2A\x1b[4G")
+    pane = session.new_pane()
+    session.run(pane, f"PS1=' > ' exec {need('bash')} --norc")
+    session.run(pane, "cat ~/box")
+    session.wait_for(pane, "~/demo")
+    session.start_agent(kind="gemini", pane=pane)
+    assert session.agent(pane)["status_evidence"] == "fallback"
+
+
 def test_history_is_read_off_the_alternate_screen_and_the_agent_left_as_it_was(session):
     pane = session.start_agent("alt")
     session.prompt(pane, "lines 5", wait={})
@@ -166,10 +179,14 @@ def test_history_is_read_off_the_alternate_screen_and_the_agent_left_as_it_was(s
         return session.call("agent.read", target=pane, source="recent", **params)["read"]
 
     assert read(lines=500)["text"].splitlines()[7:68] == turn
-    assert read(turn=2)["text"].splitlines()[:61] == turn
+    assert read(turn=2)["text"].splitlines() == [*turn, "  finished 'lines'"]
     assert (len((some := read(lines=50))["text"].splitlines()), some["truncated"]) == (50, True)
     assert read(lines=500, scroll=False)["text"] == session.read(pane, "visible") == screen
     assert session.refusal("agent.read", target=pane, source="recent", turn=1) == "turn_unavailable"
+    private = session.directory / "pane-private" / f"{session.pane(pane)['terminal_id']}.json"
+    wait_until(lambda: private.exists() and '"openings":{"2":' in private.read_text())
+    session.kill_server()
+    wait_until(lambda: read(turn=2)["text"].splitlines()[:61] == turn)
     session.prompt(pane, "hold")
     assert session.refusal("agent.read", target=pane, source="recent", lines=99) == "agent_not_idle"
 
@@ -195,6 +212,7 @@ def test_a_tools_reports_make_an_agent_that_ends_with_the_command_that_sent_them
 
 
 def test_a_users_rule_file_adds_a_kind_and_explain_says_what_matched(session, tmp_path):
+    session.call("server.agent_manifests")  # The files are read at their first use.
     rules = session.directory / "agent-detection"
     rules.mkdir()
     rule = '[[rules]]\nid = "busy"\nstate = "working"\nregion = "osc_title"\ncontains = ["◐"]'

@@ -24,7 +24,7 @@ class Target:
     agent: str = ""
     creates_directory: bool = False
     oldest_agent_version: str | None = None
-    in_api: bool = True
+    known_to_herdr: bool = True
     """False for targets that clients of Herdr's API would reject as unknown."""
     note: str | None = None
 
@@ -244,7 +244,7 @@ TARGETS = (
         ("~/.letta",),
         _SESSION_HOOK,
         (_grouped("settings.json", _START, timeout=10_000, quiet=True),),
-        in_api=False,
+        known_to_herdr=False,
     ),
     Target(
         "gemini",
@@ -252,7 +252,7 @@ TARGETS = (
         ("$GEMINI_CLI_HOME/.gemini", "~/.gemini"),
         _SESSION_HOOK,
         (_grouped("settings.json", _START, timeout=10_000),),
-        in_api=False,
+        known_to_herdr=False,
     ),
 )
 

@@ -23,6 +23,8 @@ IntegrationTarget = Literal[
     "mastracode",
     "antigravity_cli",
     "grok",
+    "letta",
+    "gemini",
 ]
 IntegrationState = Literal["not_installed", "current", "outdated"]
 
@@ -56,6 +58,8 @@ class IntegrationUninstallResult(Result, frozen=True, tag="integration_uninstall
 @method("integration.list", "read")
 class IntegrationList(Params[IntegrationListResult], frozen=True):
     """List the agents that have an integration, and whether it is installed."""
+
+    all: Annotated[bool, about("Also those that Herdr's clients would reject as unknown")] = False
 
 
 @method("integration.install", "act")

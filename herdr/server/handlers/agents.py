@@ -31,7 +31,7 @@ from herdr.server.server import Server, service
 
 PLUGIN_SOURCE = "plugin:"
 # Waiting this long for a dialog to go keeps an `agent wait` that follows from seeing it again.
-DIALOG_PATIENCE = 2.0
+DIALOG_PATIENCE = 1.5
 _MOVES = frozenset(("up", "down", "left", "right", "tab"))
 
 

@@ -13,10 +13,10 @@ from herdr.server.call import Call, handles
 _EDITOR = trio.CapacityLimiter(1)
 
 
-def _records() -> list[api.IntegrationInfo]:
+def _records(every: bool) -> list[api.IntegrationInfo]:
     from herdr.agents.integrations import TARGETS, status
 
-    records = [status(target).record() for target in TARGETS if target.in_api]
+    records = [status(target).record() for target in TARGETS if every or target.known_to_herdr]
     return msgspec.convert(records, list[api.IntegrationInfo])
 
 
@@ -33,7 +33,7 @@ def _change(verb: Literal["install", "uninstall"], name: str) -> api.Progress:
 
 @handles(api.IntegrationList)
 async def list_all(call: Call, params: api.IntegrationList) -> api.IntegrationListResult:
-    return api.IntegrationListResult(await trio.to_thread.run_sync(_records))
+    return api.IntegrationListResult(await trio.to_thread.run_sync(_records, params.all))
 
 
 @handles(api.IntegrationInstall)

@@ -166,7 +166,7 @@ class SettingsDialog(Dialog):
             self._integrations = [each for each in result.integrations if each.available]
             self.ui.refresh()
 
-        self.ui.request(IntegrationList(), listed)
+        self.ui.request(IntegrationList(all=True), listed)
 
     def _integration_choices(self) -> list[Choice]:
         if not self._integrations:
