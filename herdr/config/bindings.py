@@ -75,7 +75,9 @@ class KeyCommand(Section, frozen=True):
 
     key: Annotated[tuple[str, ...], Setting("A binding.", read=_read_spellings)]
     command: str
-    type: Literal["shell", "pane", "popup", "plugin_action"] = "shell"
+    type: Annotated[
+        Literal["shell", "pane", "popup", "plugin_action"], Setting("How it runs.", vital=True)
+    ] = "shell"
     description: str = ""
     width: Annotated[int | str, Setting("Of a popup.", read=_read_extent)] = "50%"
     height: Annotated[int | str, Setting("Of a popup.", read=_read_extent)] = "50%"

@@ -41,6 +41,7 @@ class Setting:
     example: object = None  # shown for a key that is unset by default
     inert: str = ""  # why the key has no effect here
     hidden: bool = False  # retired: read, but not advertised
+    vital: bool = False  # a bad value costs the whole table, since the default would mislead
     rest: bool = False  # takes every key of the table that is not declared
 
 
@@ -163,6 +164,8 @@ def read_section(section: type[S], table: object, place: Place, previous: S | No
             got = here.attempt(section_reader(declared.type, before), value)
         else:
             got = here.attempt(declared.read, value)
+        if not got and declared.setting.vital:
+            raise BadValue(f"it needs a valid `{declared.name}`")
         if got and declared.name in values:
             here.warn(f"{here} is set twice under different spellings; the later one counts")
         if got or previous:

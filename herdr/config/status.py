@@ -24,8 +24,10 @@ class StatusEntry(Section, frozen=True):
     text: str = ""
     format: Annotated[str, Setting("For strftime.", read=_read_time_format)] = "%H:%M"
     command: str = ""
-    interval_seconds: Annotated[int, Setting("Between runs.", low=1, high=31_536_000)] = 5
-    timeout_seconds: Annotated[int, Setting("For one run.", low=1, high=3600)] = 2
+    interval_seconds: Annotated[
+        int, Setting("Between runs.", low=1, high=31_536_000, vital=True)
+    ] = 5
+    timeout_seconds: Annotated[int, Setting("For one run.", low=1, high=3600, vital=True)] = 2
 
     def checked(self, place: Place) -> Self:
         if self.type in ("text", "command") and not getattr(self, self.type).strip():

@@ -176,6 +176,18 @@ def test_sounds_and_titles(load, path):
     assert render_title(load("ui.window_title = '{{{Tab}}}'").config.ui.window_title, {}) == "{}"
 
 
+def test_a_command_is_dropped_rather_than_run_in_another_way(load):
+    loaded = load("""
+        ui.tab_bar_right = [{type = "command", command = "date", interval_seconds = 0}]
+        keys.command = [
+            {key = "prefix+y", command = "lazygit", type = "pop-up"},
+            {key = "prefix+i", command = "htop", type = "popup", width = "wide"},
+        ]""")
+    assert loaded.config.ui.tab_bar_right == ()
+    assert [(each.command, each.width) for each in loaded.config.keys.command] == [("htop", "50%")]
+    assert "did you mean popup?" in " ".join(map(str, loaded.diagnostics))
+
+
 def test_themes(load):
     config = load(FULL).config
     assert {len(palette.split()) for palette in PALETTES.values()} == {len(TOKENS) - 1}

@@ -1,6 +1,6 @@
 """What keys, clicks and menus do to workspaces, tabs and panes, as requests to the API."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -121,40 +121,31 @@ def new_tab(ui: Ui, here: Place) -> None:
 
 
 def rename_workspace(ui: Ui, here: Place) -> None:
-    def rename(label: str | None) -> None:
-        if label:
-            ui.request(workspaces.WorkspaceRename(workspace.id, label))
-
     workspace = here.workspace
-    ui.show(
-        dialogs.prompts.NameDialog(
-            ui, "rename workspace", workspace.title, rename, workspace.label is None
-        )
-    )
+    rename = partial(workspaces.WorkspaceRename, workspace.id)
+    _rename(ui, "workspace", workspace.label, workspace.title, rename)
 
 
 def rename_tab(ui: Ui, here: Place) -> None:
-    def rename(label: str | None) -> None:
-        if label:
-            ui.request(tabs.TabRename(tab.id, label))
-
     tab = here.tab
-    ui.show(
-        dialogs.prompts.NameDialog(
-            ui, "rename tab", ui.state.tab_title(tab), rename, tab.label is None
-        )
-    )
+    _rename(ui, "tab", tab.label, ui.state.tab_title(tab), partial(tabs.TabRename, tab.id))
 
 
 def rename_pane(ui: Ui, here: Place) -> None:
-    def rename(label: str | None) -> None:
-        ui.request(panes.PaneRename(here.pane.id, label))
+    pane = here.pane
+    _rename(ui, "pane", pane.label, pane.label or "", partial(panes.PaneRename, pane.id))
 
-    ui.show(
-        dialogs.prompts.NameDialog(
-            ui, "rename pane", here.pane.label or "", rename, automatic=False
-        )
-    )
+
+def _rename(
+    ui: Ui, what: str, label: str | None, shown: str, rename: Callable[[str], Params[object]]
+) -> None:
+    """An empty name brings the automatic one back."""
+
+    def save(name: str | None) -> None:
+        if name != label:
+            ui.request(rename(name or ""))
+
+    ui.show(dialogs.prompts.NameDialog(ui, f"rename {what}", shown, save, automatic=label is None))
 
 
 # Closing

@@ -18,8 +18,7 @@ from herdr.views.tui.ui import Stale, Ui
 
 # A server that restarts is back sooner than this, and nobody needs to hear of it.
 _PATIENCE_SECONDS = 1
-_ECHO_SECONDS = 0.03
-_MOVES = (PaneFocused, TabFocused, WorkspaceFocused, LayoutChanged)
+_MOVES = (PaneFocused, TabFocused, WorkspaceFocused)
 
 
 class Inbox:
@@ -108,18 +107,17 @@ class Inbox:
         ):
             ui.mode.leave()
         self._announcer.compare(before)
-        if change and self._is_echo(change):
-            ui.after("echo", _ECHO_SECONDS, ui.refresh)  # the panes' text goes first
-        else:
+        if not (change and self._is_echo(change)):
             ui.refresh()
 
     def _is_echo(self, change: stream.Changed) -> bool:
         """Whether it only confirms a move that we have drawn already."""
-        ui = self._ui
-        return (
-            change.client == ui.link.client
-            and desk.shown_tab(ui) == ui.shown_tab
-            and all(isinstance(event, _MOVES) for event in stream.unpack_events(change.events))
+        ui, tab = self._ui, self._ui.shown_tab
+        if change.client != ui.link.client or tab is None:
+            return False
+        return desk.shown_tab(ui) == tab and all(
+            event.tab == tab.id if isinstance(event, LayoutChanged) else isinstance(event, _MOVES)
+            for event in stream.unpack_events(change.events)
         )
 
     def _shows_titles(self) -> bool:

@@ -37,6 +37,8 @@ def run_on_terminal(main: Callable[[], Awaitable[None]]) -> int:
         code = 128 + _first(group).args[0]
     except* TerminalGone:
         code = 128 + signal.SIGHUP
+    else:
+        print("herdr: detached; the session keeps running", file=sys.stderr)
     return code
 
 

@@ -22,11 +22,11 @@ class Screen:
         self.unpainted: set[int] = set()
 
     def update(self, frame: stream.Frame) -> None:
-        if frame.full:
-            self.unpainted.update(self.lines)
-            self.lines = {}
-        self.lines.update(frame.lines)
-        self.unpainted.update(frame.lines)
+        """A tab that comes back into view is sent whole, and mostly as we last drew it."""
+        old = self.lines
+        self.lines = frame.lines if frame.full else old | frame.lines
+        touched = old.keys() | frame.lines.keys() if frame.full else frame.lines.keys()
+        self.unpainted.update(y for y in touched if old.get(y) != self.lines.get(y))
         self.frame = frame
 
     @property

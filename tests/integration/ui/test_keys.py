@@ -32,7 +32,9 @@ def test_tabs_and_workspaces_are_made_named_switched_and_closed(ui):
     ui.prefix("cbuild\r").sees("build")
     for keys, pane in [("p", 2), ("n", 3), ("n", 1), ("3", 3), ("9", 3)]:
         is_in(ui.prefix(keys), f"w1:p{pane}")
-    ui.prefix("Ttests\r").sees("tests").lacks("build").prefix("X").lacks("tests")
+    ui.prefix("Ttests\r").sees("tests").lacks("build")
+    ui.prefix("T\x15\r").matches(r"  2  +3  +\+")
+    ui.prefix("X").matches(r"  2  +\+")
 
     is_in(ui.prefix("N"), "w2:p1")
     ui.prefix("Wapi\r").sees("· api")
@@ -47,7 +49,7 @@ def test_tabs_and_workspaces_are_made_named_switched_and_closed(ui):
     ui.prefix("R").sees("config reloaded")
     # What follows the end of the last workspace is for the one that replaces it.
     ui.prefix("D\recho fresh=$HERDR_PANE_ID\r").sees("fresh=w3:p1")
-    ui.prefix("q").sees("exit 0")
+    ui.prefix("q").sees("detached; the session keeps running", "exit 0")
 
 
 def test_actions_without_a_default_key_work_once_bound(attach):
