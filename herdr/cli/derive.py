@@ -26,6 +26,25 @@ _FLAGS = {
     "tokens": "--token",
     "state_labels": "--state-label",
 }
+# Where the field's own name would not say what to write.
+_PLACEHOLDERS = {
+    "after": "SEQ",
+    "agent_session_path": "PATH",
+    "allow_host": "HOST",
+    "applies_to_source": "SOURCE",
+    "at": "SEQ|TIME",
+    "base": "REF",
+    "display_agent": "NAME",
+    "expected_version": "VERSION",
+    "insert_index": "GAP",
+    "listen": "HOST:PORT",
+    "match": "TEXT",
+    "output": "PATH",
+    "remote_session": "NAME",
+    "right_click": "WHO",
+    "session_start_source": "REASON",
+    "until": "STATUS",
+}
 _SCALARS: dict[object, Literal["text", "integer", "number", "switch"]] = {
     str: "text",
     int: "integer",
@@ -147,6 +166,8 @@ def _read_type(annotation: Any, argument: Argument) -> bool:
 
 
 def _placeholder(name: str, argument: Argument) -> str:
+    if name in _PLACEHOLDERS:
+        return _PLACEHOLDERS[name]
     if argument["shape"] == "map":
         return "KEY=VALUE"
     if argument["type"] == "path":

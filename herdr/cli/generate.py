@@ -5,17 +5,16 @@ Run `python -m herdr.cli.generate` in a checkout after changing a method or a co
 
 from __future__ import annotations
 
-import importlib
 import json
-import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from herdr.cli import commands, table
+from herdr.cli import table
 from herdr.cli.derive import derive
 from herdr.cli.reference import reference
 from herdr.protocol.catalogue import METHODS
 from herdr.protocol.command_line import FORMS
+from herdr.topics import import_all
 
 if TYPE_CHECKING:
     from herdr.cli.table import Command
@@ -26,8 +25,7 @@ _REFERENCE = _TABLE.parents[2] / "docs" / "cli.md"
 
 def declared_commands() -> list[Command]:
     methods = {name: method.params for name, method in METHODS.items()}
-    for module in pkgutil.iter_modules(commands.__path__, commands.__name__ + "."):
-        importlib.import_module(module.name)
+    import_all("herdr.cli.commands")
     found: dict[str, Command] = {}
     for declared, path, positionals, form in FORMS:
         command = derive(declared, path, positionals, form, methods)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import sys
 import textwrap
 from typing import TYPE_CHECKING
@@ -10,6 +11,8 @@ from herdr.cli import options, table
 from herdr.cli.errors import Usage
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from herdr.cli.table import Argument, Command, Flag
 
 _WIDTH = 100
@@ -24,17 +27,33 @@ Usage: herdr [OPTIONS]            start the session if needed, and attach
 def explain(path: str, following: str, commands: dict[str, Command]) -> int:
     """Answer a command line that stops short of a command, or asks for help."""
     below = [c for name, c in commands.items() if name.startswith(path + " ") and is_shown(c)]
-    if following in ("-h", "--help") or (following == "help" and not path):
+    if following in ("-h", "--help"):
         print(_page(path, commands.get(path), below), end="")
         return 0
     if not path:
         kind = "option" if following.startswith("-") else "command"
-        raise Usage(f"unknown {kind}: {following}\nrun 'herdr --help' for usage")
+        hint = _near_commands(following)
+        raise Usage(f"unknown {kind}: {following}{hint}\nrun 'herdr --help' for usage")
     if following not in ("", "help"):
-        print(f"unknown command: {path} {following}", file=sys.stderr)
+        hint = did_you_mean(following, [each["path"].split()[len(path.split())] for each in below])
+        print(f"unknown command: {path} {following}{hint}", file=sys.stderr)
     listed = [commands[path], *below] if path in commands else below
     print(f"herdr {path} commands:", *map(usage, listed), sep="\n  ", file=sys.stderr)
     return 0 if following == "help" else 2
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A line to add to an error, if `word` looks like a slip for one that is known."""
+    return "".join(
+        f"\ndid you mean {near}?" for near in difflib.get_close_matches(word, list(known), 1, 0.7)
+    )
+
+
+def _near_commands(word: str) -> str:
+    paths = [command["path"] for command in table.offered()]
+    if in_groups := [path for path in paths if path.split()[1:] == [word]]:
+        return f"\ndid you mean {' or '.join(in_groups)}?"
+    return did_you_mean(word, [name.split()[0] for name in (*paths, *options.HELP)])
 
 
 def is_shown(command: Command) -> bool:
@@ -65,7 +84,8 @@ def usage(command: Command) -> str:
     for names, flag in spellings(command):
         argument = arguments[flag["field"]]
         part = f"{names[0]} {_value(flag, argument)}".strip()
-        needed = argument.get("required") and flag["action"] == "value"
+        others = [each for each in command["flags"].values() if each["field"] == flag["field"]]
+        needed = argument.get("required") and all(each["action"] == "value" for each in others)
         part = part if needed and flag["field"] not in positional else f"[{part}]"
         parts.append(part + "..." * (argument["shape"] != "one"))
     if field := command.get("after_dashes"):

@@ -72,6 +72,8 @@ def _die_of(name: str) -> int:
 
 def _dispatch(options: Options) -> int:
     words = options.words or [_LAUNCH]
+    if words[0] == "help":
+        words = [*words[1:], "--help"]
     commands = table.load(table.group_of(words[0]))
     depth = 0
     while depth < len(words) and _leads_somewhere(words[: depth + 1], commands):

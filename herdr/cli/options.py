@@ -46,6 +46,8 @@ class Options:
         if self.remote is None:
             if self.keybindings is not None:
                 raise Usage("--remote-keybindings requires --remote")
+            if self.handoff and not self.words:
+                raise Usage("--handoff requires --remote, or a command such as `update`")
             if self.handoff:
                 # It may be the command's own option, as in `herdr --handoff update`.
                 self.words.append("--handoff")

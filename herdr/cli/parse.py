@@ -63,12 +63,18 @@ class _Parser:
             self._fill(slot, word)
         elif word.startswith("--") or word in self._command["flags"]:
             self._read_flag(word)
+        elif word.startswith("-") and (not slot or slot["field"].endswith("pane_id")):
+            raise self._unknown_option(word)
         elif slot:
             self._fill(slot, word)
-        elif word.startswith("-"):
-            raise Usage(f"unknown option: {word}")
         else:
             raise Usage(f"unexpected argument: {word}")
+
+    def _unknown_option(self, word: str) -> Usage:
+        from herdr.cli.help import did_you_mean
+
+        hint = did_you_mean(word.partition("=")[0], self._command["flags"])
+        return Usage(f"unknown option: {word}{hint}")
 
     def _is_whole_flag(self, word: str) -> bool:
         return word in self._command["flags"] and not self._unread
@@ -95,7 +101,7 @@ class _Parser:
         if flag is None:
             if word == "--json" and self._command["output"] == "json":
                 return
-            raise Usage(f"unknown option: {word}")
+            raise self._unknown_option(word)
         self._seen.add(name)
         if flag["action"] in ("set", "negate", "current"):
             if equals:
@@ -127,7 +133,7 @@ class _Parser:
         for field, argument in command["arguments"].items():
             if argument.get("required") and values.get(field, []) == []:
                 names = [name for name, flag in command["flags"].items() if flag["field"] == field]
-                raise Usage(f"missing required {names[0] if names else argument['placeholder']}")
+                raise Usage(f"missing required {' or '.join(names) or argument['placeholder']}")
         for group in command.get("at_most_one", ()):
             if len(clashing := [name for name in group if name in self._seen]) > 1:
                 raise Usage(f"{' and '.join(clashing)} are mutually exclusive")

@@ -1,35 +1,8 @@
-"""The facts that the journal stores. Importing a topic's module registers its events."""
+"""The facts that the journal stores, a module for each topic."""
 
-from herdr.events import (
-    agent_views,
-    agents,
-    importing,
-    journal,
-    metadata,
-    panes,
-    reopening,
-    tabs,
-    temporary,
-    workspaces,
-    worktrees,
-)
 from herdr.events.base import Event, UnknownEvent, decode, encode, stored
+from herdr.topics import import_all
 
-__all__ = [
-    "Event",
-    "UnknownEvent",
-    "agent_views",
-    "agents",
-    "decode",
-    "encode",
-    "importing",
-    "journal",
-    "metadata",
-    "panes",
-    "reopening",
-    "stored",
-    "tabs",
-    "temporary",
-    "workspaces",
-    "worktrees",
-]
+__all__ = ["Event", "UnknownEvent", "decode", "encode", "stored"]
+
+import_all(__name__)

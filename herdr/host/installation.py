@@ -42,7 +42,7 @@ class Release(NamedTuple):
 
 def this_copy() -> Distribution | None:
     """None for a checkout that was never installed."""
-    return next(importlib.metadata.distributions(name="herdr"), None)
+    return next(iter(importlib.metadata.distributions(name="herdr")), None)
 
 
 def sent_digest(installed: Distribution) -> str | None:

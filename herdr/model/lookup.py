@@ -7,6 +7,7 @@ from herdr.model.refusal import Refused
 from herdr.model.state import Pane, Session, Tab, Workspace
 
 NUMBER = "([0-9]{1,9})"
+_EXAMPLES = {"workspace": "w1", "tab": "w1:t1", "pane": "w1:p1"}
 
 
 def find_workspace(state: Session, written: str | None) -> Workspace:
@@ -41,8 +42,12 @@ def active_pane(state: Session, workspace: Workspace) -> Pane:
 
 
 def _missing(kind: str, written: str | None) -> Refused:
-    what = f"no {kind} is focused" if written is None else f"{kind} {written} not found"
-    return Refused(f"{kind}_not_found", what)
+    if written is None:
+        return Refused(f"{kind}_not_found", f"no {kind} is focused")
+    example = _EXAMPLES[kind]
+    is_well_formed = re.fullmatch(example.replace("1", "[0-9A-Z]+"), written)
+    hint = "" if is_well_formed else f"; a {kind}'s id looks like {example}"
+    return Refused(f"{kind}_not_found", f"{kind} {written} not found{hint}")
 
 
 def _workspace(state: Session, written: str | None) -> Workspace | None:

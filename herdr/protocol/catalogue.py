@@ -1,12 +1,8 @@
 """Every method, by name. Whoever calls only a few imports their topics alone, which is quicker."""
 
-import importlib
-import pkgutil
-
-from herdr.protocol import methods
 from herdr.protocol.registry import DECLARED
+from herdr.topics import import_all
 
-for _topic in pkgutil.iter_modules(methods.__path__):
-    importlib.import_module(f"{methods.__name__}.{_topic.name}")
+import_all("herdr.protocol.methods")
 
 METHODS = DECLARED

@@ -33,6 +33,8 @@ def test_a_group_lists_its_commands(herdr):
     assert "\n  herdr tab rename TAB_ID LABEL...\n" in herdr("tab", "help").err
     assert re.search(r"\n  set +Set the outer", herdr("terminal", "title", "-h").out)
     assert re.search(r"\n  workspace +close, create,", herdr("--help").out)
+    assert herdr("help") == herdr("--help")
+    assert herdr("help", "pane", "split") == herdr("pane", "split", "--help")
 
 
 def test_information_needs_no_server(herdr, tmp_path):

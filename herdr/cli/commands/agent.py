@@ -22,7 +22,13 @@ BUSY_SECONDS, BUSY_POLL_SECONDS = 2.0, 0.1
 DEFAULT_TIMEOUT_MS = 30_000
 
 
-@command("agent rename", "target [name]", method="agent.rename", flags={"--clear": ("name", None)})
+@command(
+    "agent rename",
+    "target [name]",
+    method="agent.rename",
+    flags={"--clear": ("name", None)},
+    at_most_one="NAME --clear",
+)
 def rename(call: Call) -> None:
     """Name an agent, or clear its name."""
     if "name" not in call.params:

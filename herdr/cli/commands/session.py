@@ -73,7 +73,11 @@ def stop_named(call: Call, session_name: SessionName, json: AsJson = False) -> N
 
 
 @command("session delete", "session_name")
-def delete(call: Call, session_name: SessionName, json: AsJson = False) -> None:
+def delete(
+    call: Call,
+    session_name: Annotated[str, "Any session but the default one"],
+    json: AsJson = False,
+) -> None:
     """Delete a stopped session: its journal, its logs and its saved history."""
     try:
         paths = session_paths(session_name)

@@ -8,7 +8,7 @@ from herdr.cli.errors import Failure
 from herdr.protocol.command_line import command
 
 
-@command("web", with_machine="refused")
+@command("web", paths="tls_cert tls_key", with_machine="refused")
 def web(
     call: Call,
     listen: Annotated[str | None, "HOST:PORT; by default loopback. Other hosts need TLS"] = None,

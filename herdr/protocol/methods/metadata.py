@@ -6,7 +6,9 @@ from herdr.protocol.command_line import command
 from herdr.protocol.fields import Count, PaneId, ReportSeq, ReportSource, WorkspaceId, about
 from herdr.protocol.registry import Ok, Params, method
 
-Tokens = Annotated[dict[str, str | None], about("Values for the sidebar's $name; null clears one")]
+Tokens = Annotated[
+    dict[str, str | None], about("Values for the sidebar's $name. In the API, null clears one")
+]
 TtlMs = Annotated[Count | None, about("Forget what this report sets after so many milliseconds")]
 
 

@@ -17,7 +17,7 @@ def keystrokes(spellings: list[str]) -> Callable[[Modes], bytes]:
     try:
         keys = [parse_key(spelling) for spelling in spellings]
     except ValueError as error:
-        raise Refused("invalid_key", str(error)[:200]) from None
+        raise Refused("invalid_key", f"{str(error)[:200]}; `pane send-text` types text") from None
     return lambda modes: b"".join(encode_key(key, modes) for key in keys)
 
 
