@@ -131,17 +131,17 @@ async def invoke(call: Call, params: api.CommandInvoke) -> Ok:
 @handles(api.CommandStatus)
 async def status(call: Call, params: api.CommandStatus) -> api.StatusOutput:
     entry = _find_command(call.runtime.config.ui.tab_bar_right, params.command_id)
-    last = _STATUS_RUNS[params.command_id]
+    last, pane = _STATUS_RUNS[params.command_id], find_pane(call.state, None)
     async with last.running:
         if trio.current_time() >= last.fresh_until:
             last.fresh_until = trio.current_time() + entry.interval_seconds
-            last.text = await _last_line(call, entry)
+            last.text = await _last_line(call, entry, pane)
     return api.StatusOutput(last.text)
 
 
-async def _last_line(call: Call, entry: StatusEntry) -> str:
+async def _last_line(call: Call, entry: StatusEntry, pane: Pane) -> str:
     """Empty if the command fails or takes too long."""
-    process = await _start(call, entry.command, find_pane(call.state, None), subprocess.PIPE)
+    process = await _start(call, entry.command, pane, subprocess.PIPE)
     assert process.stdout is not None
     tail = b""
     async with process.stdout:

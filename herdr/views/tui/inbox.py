@@ -96,6 +96,8 @@ class Inbox:
         ui.view.keep_up(before, ui.state, change)
         if ui.view.here:
             self._release_input()
+            if not before.workspaces:
+                self._start_status_commands()  # until now they had no pane to run for
         elif before.workspaces:
             # The server opens another workspace, and what is typed meanwhile is for that one.
             self._release_input = ui.hold_input()

@@ -153,6 +153,7 @@ def test_the_users_commands_run_as_shell_pane_popup_and_status(attach):
         [ui]
         tab_bar_right_separator = " | "
         tab_bar_right = [
+            { type = "command", command = "echo hourly", interval_seconds = 3600, timeout_seconds = 60 },
             { type = "zoom" },
             { type = "text", text = "prod" },
             { type = "command", command = "echo old; cat ~/status", interval_seconds = 1 },
@@ -167,7 +168,7 @@ def test_the_users_commands_run_as_shell_pane_popup_and_status(attach):
             { key = "alt+a", type = "plugin_action", command = "absent.action" },
         ]
     """)  # noqa: E501
-    ui.matches(r"prod \| y\d{4}$")
+    ui.matches(r"hourly \| prod \| y\d{4}$")
     ui.type("mkdir sub; cd sub; echo mo''ved\r").sees("moved").type("\x1bs").sees(
         "| w1:p1 in sub |"
     )
