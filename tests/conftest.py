@@ -16,6 +16,13 @@ settings.register_profile(
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
+def pytest_configure(config):
+    # Linux divides its processors among sessions, and every pane is one. Workers that shared a
+    # session would run many times slower than the product, whose timers they must keep up with.
+    if hasattr(config, "workerinput"):
+        os.setsid()
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """A throw-away HOME, with nothing inherited from a session that the tests run in."""

@@ -65,7 +65,7 @@ def test_exec_ends_when_its_command_is_interrupted(api, shell):
 
 def test_exec_types_nothing_into_another_program_and_ends_with_the_pane(api):
     pane = api.new_pane()
-    assert api.refusal("pane.exec", pane_id=pane, command="cat", timeout_ms=100) == "timeout"
+    assert api.refusal("pane.exec", pane_id=pane, command="cat", timeout_ms=3000) == "timeout"
     wait_until(lambda: "cat" in str(api.call("pane.process_info", pane_id=pane)))
     assert api.refusal("pane.exec", pane_id=pane, command="echo secret") == "pane_busy"
     assert "secret" not in api.read(pane)

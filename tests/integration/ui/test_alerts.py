@@ -44,7 +44,7 @@ def test_states_roll_up_and_toasts_lead_to_the_agent(attach):
     ui.sees("✓ api", "ant finished").type("\x1b[I").sees("○ api")
 
     session.call("notification.show", title="deployed", body="to prod", position="top-left")
-    assert ui.sees("to prod").find("● deployed") == (28, 2)
+    ui.matches(r"\A(.*\n){2}.{28}● deployed.*\n.*to prod")
 
 
 def test_the_desktop_the_terminal_and_the_speaker_are_told(stopped_session, attach):

@@ -116,8 +116,8 @@ def test_copy_mode_moves_searches_and_copies(ui):
     # The mode bar takes the last row, but not the cursor's.
     ui.type("unsent").prefix("[").matches(r"unsent.*\n.* COPY ")
     ui.type("q\x15").lacks("unsent")
-    ui.prefix("[").sees("COPY", "PageUp").type("gwvey").lacks("COPY").copied("1 of")
-    ui.sees("line 200 of", "copied to clipboard")
+    ui.prefix("[").sees("COPY", "PageUp").type("gwvey").sees("copied to clipboard")
+    ui.sees("line 200 of").lacks("COPY").copied("1 of")
     ui.prefix("[k$Bv$y").copied("a.b")
     ui.prefix("[gjVj\r").copied("line 2 of a.b\nline 3 of a.b")
     ui.prefix("[g}k^WWvEEbhhly").copied("of a")

@@ -57,8 +57,8 @@ def test_text_is_selected_scrolled_and_followed(stopped_session, attach):
 
     reconfigure(ui, "[ui]\ncopy_on_select = false\ntoast.clipboard.position = 'top-left'")
     ui.lacks("copied to").drag(ui.find("row 200"), right_of(ui.find("row 200"), 6)).type("\x03")
-    ui.copied("row 200")
     assert ui.find("✓ copied") == (27, 1)
+    ui.copied("row 200")
 
 
 def test_a_program_that_asks_gets_the_mouse(attach):
