@@ -12,6 +12,7 @@ from benchmarks.harness import PATIENCE
 from herdr.terminal.emulator import Terminal
 
 COLS, ROWS = 160, 45
+PRINT_MARK, MARK = r"printf '\033[m\n\302\266\n'", "¶"
 
 
 class Glass:
@@ -43,6 +44,11 @@ class Glass:
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             self._read(left)
+
+    def reset(self) -> None:
+        """Have the shell reset its terminal."""
+        self.type("printf '\\033c'\r")
+        self.drain(0.3)
 
     def wait_for_screen(self, text: str) -> None:
         """Behave as a real terminal, answering queries, until `text` is on the screen."""

@@ -1,10 +1,12 @@
 """What a benchmark is: a function, registered by name, that yields results."""
 
+import contextlib
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -76,6 +78,14 @@ BENCHMARKS: dict[str, Benchmark] = {}
 def benchmark(function: Benchmark) -> Benchmark:
     BENCHMARKS[function.__name__] = function
     return function
+
+
+@contextlib.contextmanager
+def file_of(data: bytes) -> Iterator[str]:
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        yield file.name
 
 
 def percentile(values: Iterable[float], share: float) -> float:

@@ -1,10 +1,8 @@
-"""From a pane's program to the glass: throughput, echo, and the cost of hidden panes."""
+"""Typing, with and without a flood, and the cost of hidden panes."""
 
-import contextlib
 import random
 import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -13,23 +11,14 @@ from pathlib import Path
 import psutil
 
 from benchmarks import workloads
-from benchmarks.glass import Glass
-from benchmarks.harness import Options, Result, benchmark, percentile
+from benchmarks.glass import MARK, PRINT_MARK
+from benchmarks.harness import Options, Result, benchmark, file_of, percentile
 from benchmarks.muxes import MUXES, Herdr, Mux
 
-SIZE = 12_000_000
 HIDDEN_PANES = 30
 WATCH_SECONDS = 10
-FLOODS = [
-    ("coloured log", workloads.coloured_log, 2),
-    ("log with CJK and emoji", workloads.wide_log, 2),
-    ("plain log", workloads.plain_log, 1.25),
-    ("inline redraw", workloads.inline_redraw, 1.5),
-    ("cursor-addressed colour writes", workloads.cursor_addressed, 0.7),
-]
 # No escape sequence and no chrome holds these, so seeing one means that it was drawn.
 KEYS = "αβγδεζηθικλμνξπρστυφχψω"
-PRINT_MARK, MARK = r"printf '\033[m\n\302\266\n'", "¶"
 
 REDRAWER = """
 import itertools, os, random, sys, time
@@ -39,35 +28,6 @@ for frame in itertools.cycle(frames):
     os.write(1, frame)
     time.sleep(0.1)
 """
-
-
-@contextlib.contextmanager
-def _file(data: bytes) -> Iterator[str]:
-    with tempfile.NamedTemporaryFile() as file:
-        file.write(data)
-        file.flush()
-        yield file.name
-
-
-def _clear(glass: Glass) -> None:
-    glass.type("printf '\\033[H\\033[2J'\r")
-    glass.drain(0.5)
-
-
-@benchmark
-def throughput(options: Options) -> Iterator[Result]:
-    """From Enter until what follows the file is on the glass. The three take turns."""
-    with contextlib.ExitStack() as stack:
-        glasses = [stack.enter_context(mux(options)).attach() for mux in MUXES]
-        for work, workload, ratio in FLOODS:
-            with _file(workloads.generate(workload, SIZE)) as path:
-                seconds: list[list[float]] = [[] for _ in glasses]
-                for _ in range(options.rounds):
-                    for glass, taken in zip(glasses, seconds, strict=True):
-                        taken.append(glass.time_until(f"cat {path}; {PRINT_MARK}\r", MARK))
-                        _clear(glass)
-            herdr, tmux, zellij = (SIZE / 1e6 / statistics.median(taken) for taken in seconds)
-            yield Result(work, "MB/s", herdr, tmux, zellij, at_least=ratio, against="tmux")
 
 
 def _echo_times(mux: Mux, hidden: Sequence[str], rounds: int) -> list[float]:
@@ -80,7 +40,7 @@ def _echo_times(mux: Mux, hidden: Sequence[str], rounds: int) -> list[float]:
                 glass.drain(rng.uniform(0.03, 0.06))
             glass.type("\x03")
             glass.drain(0.1)
-            _clear(glass)
+            glass.reset()
     return times
 
 
@@ -94,8 +54,8 @@ def echo(options: Options) -> Iterator[Result]:
 
 @benchmark
 def echo_in_flood(options: Options) -> Iterator[Result]:
-    for work, workload, _ in (FLOODS[0], FLOODS[3]):
-        with _file(workloads.generate(workload, SIZE)) as path:
+    for work, workload in [("log", workloads.coloured_log), ("redraws", workloads.inline_redraw)]:
+        with file_of(workloads.generate(workload)) as path:
             flood = f"sh -c 'while cat {path}; do :; done'"
             herdr, tmux, zellij = (
                 percentile(_echo_times(mux(options), [flood], options.rounds), 0.95)
@@ -114,13 +74,13 @@ def _interrupt_time(mux: Mux, path: str, rounds: int) -> float:
             glass.drain(0.5)
             # The terminal driver drops what is typed before it has seen Ctrl+C, not after.
             times.append(1000 * glass.time_until(f"\x03{PRINT_MARK}\r", MARK))
-            _clear(glass)
+            glass.reset()
     return statistics.median(times)
 
 
 @benchmark
 def interrupt(options: Options) -> Iterator[Result]:
-    with _file(workloads.generate(workloads.coloured_log, SIZE)) as path:
+    with file_of(workloads.generate(workloads.coloured_log)) as path:
         herdr, tmux, zellij = (_interrupt_time(mux(options), path, options.rounds) for mux in MUXES)
     yield Result("Ctrl+C in a flood, to the next command's output", "ms", herdr, tmux, zellij)
 
@@ -145,7 +105,7 @@ def _cost(mux: Mux, command: str) -> tuple[float, float]:
 @benchmark
 def hidden_panes(options: Options) -> Iterator[Result]:
     frames = b"\0".join(islice(workloads.pieces(workloads.inline_redraw), 1000))
-    with _file(frames) as path, _file(REDRAWER.encode()) as script:
+    with file_of(frames) as path, file_of(REDRAWER.encode()) as script:
         command = f"{sys.executable} -S {script} {path}"
         cpu, memory = zip(*(_cost(mux(options), command) for mux in MUXES), strict=True)
     work = f"{HIDDEN_PANES} hidden panes redrawing 10 times a second"

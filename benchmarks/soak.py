@@ -18,15 +18,17 @@ from benchmarks.harness import Options, Result
 from benchmarks.muxes import Herdr
 from benchmarks.recovery import client_of
 from herdr.client import Client, HerdrError
+from tests import fake_agent
 
 PANES = 8
+AGENT = "worker"
 RENAMES_A_SECOND = 12
 MEGABYTE = 1_000_000
 
 # About 20 KB a second, with ever-new colours, links and titles for any cache to trip over.
 PRINTER = r"""
-import itertools, sys, time
-for tick in itertools.count():
+import itertools, os, sys, time
+for tick in itertools.count(os.getpid() * 100_000):
     lines = [f"\x1b[38;5;{n % 256}m{tick}:{n}\x1b[m {'log text ' * 10}\n" for n in range(90)]
     colour = f"\x1b[38;2;{tick % 256};{tick // 256 % 256};9m"
     link = f"\x1b]8;;https://example.com/{tick}\x07link\x1b]8;;\x07"
@@ -44,6 +46,7 @@ def _work(client: Client, glass: Glass, busy: list[str], second: int) -> None:
         client.call("pane.rename", pane_id=busy[-1], label=label)
         glass.drain(1 / RENAMES_A_SECOND)
     client.call("pane.read", pane_id=busy[second % PANES], source="recent", lines=200)
+    client.call("agent.prompt", target=AGENT, text=f"lines {20 + second % 9}", wait={})
     if second % 5 == 0:
         passing = client.call("workspace.create")["root_pane"]["pane_id"]
         client.call("pane.send_input", pane_id=passing, text="ls /", keys=["enter"])
@@ -63,9 +66,12 @@ def _journal_has_turned_over(client: Client) -> bool:
 def soak(minutes: float) -> list[Result]:
     with Herdr(Options(rounds=1, tools=None)) as herdr:
         printer = f"{sys.executable} {herdr.write('printer.py', PRINTER)}"
+        herdr.env["PATH"] = f"{fake_agent.install(herdr.home)}:{herdr.env['PATH']}"
         glass = herdr.attach([printer] * PANES)
         client = client_of(herdr)
         busy = [pane["pane_id"] for pane in client.snapshot()["panes"][1:]]
+        agents_pane = client.call("workspace.create")["root_pane"]["pane_id"]
+        herdr.run("agent", "start", AGENT, "--kind", "claude", "--pane", agents_pane)
         threading.Thread(target=deque, args=(client.events(patience=1e9), 0), daemon=True).start()
         server = psutil.Process(client.ping()["pid"])
         watched = {
@@ -86,6 +92,7 @@ def soak(minutes: float) -> list[Result]:
                 figures = ", ".join(f"{name} {taken[-1]:.1f}" for name, taken in samples.items())
                 print(f"minute {elapsed / 60:.0f}: {figures}", file=sys.stderr)
         history = client.call("pane.read", pane_id=busy[0], source="recent", lines=1)["read"]
+        growth = {name: _growth(taken) for name, taken in samples.items()}
         return [
             Result("Output of each pane", "MB", history["revision"] / MEGABYTE, at_least=20),
             Result("Journal turned over", "yes = 1", _journal_has_turned_over(client), at_least=1),
@@ -95,17 +102,17 @@ def soak(minutes: float) -> list[Result]:
                 for name in watched
             ),
             *(
-                Result(f"Growth over the second half: {name}", "%", _growth(taken), at_most=2)
-                for name, taken in samples.items()
+                Result(f"Growth in the second half: {name}", "MB", growth[name], at_most=1)
+                for name in watched
             ),
+            Result("Growth in the second half", "descriptors", growth["descriptors"], at_most=2),
         ]
 
 
 def _growth(samples: list[float]) -> float:
     """From the tenth of the run that follows its middle to the last tenth."""
     tenth, middle = max(1, len(samples) // 10), len(samples) // 2
-    earlier = statistics.median(samples[middle : middle + tenth])
-    return 100 * (statistics.median(samples[-tenth:]) / earlier - 1)
+    return statistics.median(samples[-tenth:]) - statistics.median(samples[middle : middle + tenth])
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import itertools
 import random
 from collections.abc import Callable, Iterator
 
+SIZE = 12_000_000
 WORDS = ["request", "worker", "cache", "commit", "session", "flush", "retry", "parse", "compile"]
 WORDS += ["link", "module", "socket", "timeout", "handler", "index", "queue", "snapshot", "token"]
 WIDE_WORDS = ["接続", "完了", "エラー", "데이터", "处理中", "缓存", "設定ファイル"]
@@ -62,7 +63,7 @@ def pieces(workload: Workload) -> Iterator[bytes]:
     return (workload(rng, number).encode() for number in itertools.count())
 
 
-def generate(workload: Workload, size: int) -> bytes:
+def generate(workload: Workload, size: int = SIZE) -> bytes:
     data = bytearray()
     for piece in pieces(workload):
         if len(data) >= size:

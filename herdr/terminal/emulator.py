@@ -4,7 +4,8 @@ from typing import Any
 
 from pyte.modes import DECTCEM
 
-from herdr.terminal import checkpoint, reading, reflow, skipping
+from herdr.terminal import checkpoint, reading, reflow
+from herdr.terminal.backlog import Backlog
 from herdr.terminal.device import SYNCHRONIZED, Device
 from herdr.terminal.history import History
 from herdr.terminal.modes import Modes
@@ -16,7 +17,6 @@ from herdr.terminal.style import Line
 
 MAX_COLS = 2000
 MAX_ROWS = 500
-MAX_BACKLOG = 512 * 1024
 DEFAULT_HISTORY_LIMIT = 10_000_000
 
 
@@ -37,43 +37,25 @@ class Terminal:
         cols, rows = _bounded(cols, rows)
         self._device = Device(cols, rows, History(ring or Ring(history_limit), cols))
         self._parser = Parser(self._device)
-        self._backlog: list[bytes] = []
-        self._backlog_size = 0
-        self._cut_off = b""
+        self._backlog = Backlog(self._device, self._parser)
         self.revision = 0
         """Rises with every byte of output, and with each resize and clear."""
-        self.emulated = 0
-        """Bytes that could not be skipped through: a measure of what replaying would cost."""
 
     # Output
 
     def feed(self, data: bytes) -> None:
         self.revision += len(data)
-        data, self._cut_off = self._cut_off + data, b""
-        may_wait = self._backlog or (self._parser.idle and self._device.scrolls_plainly)
-        if may_wait and (length := skipping.log_length(data)):
-            self._backlog.append(data[:length])
-            self._backlog_size += length
-            self._cut_off = data[length:]
-            if self._backlog_size >= MAX_BACKLOG:
-                self._catch_up()
-        else:
-            self._catch_up()
-            self.emulated += len(data)
-            self._parser.feed(data)
+        self._backlog.feed(data)
 
-    def _catch_up(self) -> None:
-        if self._backlog:
-            log, self._backlog, self._backlog_size = b"".join(self._backlog), [], 0
-            skipping.feed_log(self._parser, self._device, log)
-        if self._cut_off == b"\r":
-            # It stays for the LF that may follow: a second CR changes nothing.
-            self._device.carriage_return()
+    @property
+    def emulated(self) -> int:
+        """A rising count of bytes that measures what replaying would cost."""
+        return self._backlog.emulated
 
     @property
     def device(self) -> Device:
         """The screen, with all output applied."""
-        self._catch_up()
+        self._backlog.catch_up()
         return self._device
 
     def take_replies(self) -> bytes:
@@ -107,7 +89,7 @@ class Terminal:
         return self._device.frames
 
     def end_synchronized(self) -> None:
-        self._catch_up()
+        self._backlog.catch_up()
         self._parser.end_frame()
         self.revision += 1
 
@@ -235,7 +217,6 @@ class Terminal:
             "device": checkpoint.save(self.device, bare),
             "parser": self._parser.save(),
             "size": (self.cols, self.rows),
-            "cut_off": self._cut_off,
             "revision": self.revision,
         }
 
@@ -245,5 +226,6 @@ class Terminal:
         terminal = cls(cols, rows, ring=ring)
         checkpoint.load(terminal._device, saved["device"])
         terminal._parser.load(saved["parser"])
-        terminal._cut_off, terminal.revision = saved["cut_off"], saved["revision"]
+        terminal._parser.feed(saved.get("cut_off", b""))  # Checkpoints of 0.9.0 have it.
+        terminal.revision = saved["revision"]
         return terminal

@@ -1,6 +1,6 @@
 """The form in which history is stored: the UTF-8 that would print it.
 
-Lines end in CR LF and hold text, SGR sequences, OSC 8 links and a closing EL for a painted
+Lines end in CR LF and hold text, tabs, SGR sequences, OSC 8 links and a closing EL for a painted
 fill. Ordinary log output already has this form, so it is stored as it came.
 """
 
@@ -13,6 +13,7 @@ from herdr.terminal.row import Row
 from herdr.terminal.style import RESET, STYLES, sgr, to_ansi
 
 NEWLINE = b"\r\n"
+TAB = 8
 
 _TOKEN = re.compile(r"\x1b(?:\[([0-9;:]*+)m|\]8;;([^\x1b]*+)\x1b\\|\[K)")
 _SGR = re.compile(r"\x1b\[[0-;]*+m")
@@ -31,13 +32,12 @@ def decode(line: bytes, pen: int = 0) -> tuple[Row, int]:
     """The logical line that `line` prints, starting with `pen`, and the pen that it leaves."""
     row = Row()
     tokens = iter(_TOKEN.split(line.decode(errors="replace")))
+    x = 0
     for text in tokens:
-        if text:
-            before = len(row.cells)
-            cells.extend(row.cells, text)
-            if before < len(row.cells) and not row.cells[before]:
-                row.pens.append(row.pens[-1])
-            row.pens += [pen] * (len(row.cells) - len(row.pens))
+        first, *tabbed = text.split("\t")
+        x = _print(row, x, first, pen)
+        for text in tabbed:
+            x = _print(row, x + TAB - x % TAB, text, pen)
         parameters, link = next(tokens, ""), next(tokens, False)
         if link is False:
             break
@@ -51,11 +51,35 @@ def decode(line: bytes, pen: int = 0) -> tuple[Row, int]:
     return row, pen
 
 
+def _print(row: Row, x: int, text: str, pen: int) -> int:
+    """Add `text` at `x`, which a tab may have left beyond the row's end. Returns the next x."""
+    if x > len(row.cells):
+        if new := cells.cells_of(text):
+            row.write(x, new, pen)
+    elif text:
+        cells.extend(row.cells, text)
+        if x < len(row.cells) and not row.cells[x]:
+            row.pens.append(row.pens[-1])
+        row.pens += [pen] * (len(row.cells) - len(row.pens))
+    return max(x, len(row.cells))
+
+
+def _without_tabs(line: str) -> str:
+    if line.isascii():
+        return line.rstrip("\t").expandtabs(TAB)
+    return decode(line.encode())[0].text
+
+
 def _unmarked(data: bytes) -> str:
     text = data.decode(errors="replace")
     if "\x1b" in text:
         text = _SGR.sub("", text)
-    return _TOKEN.sub("", text) if "\x1b" in text else text
+    if "\x1b" in text:
+        text = _TOKEN.sub("", text)
+    if "\t" in text:
+        lines = text.split("\r\n")
+        text = "\r\n".join([_without_tabs(line) if "\t" in line else line for line in lines])
+    return text
 
 
 def plain_text(data: bytes) -> str:
@@ -67,6 +91,10 @@ def ansi_lines(data: bytes) -> list[str]:
     """Lines that are safe to print, each on its own. A log's may hold C1 and leave a colour on."""
     lines, pen = [], 0
     for line in split(data):
+        if b"\t" in line:
+            row, pen = decode(line, pen)
+            lines.append(to_ansi(row.runs()))
+            continue
         opening, pen = sgr(STYLES[pen]) if pen else "", pen_after(pen, line)
         text = "\x1b".join(map(cells.shown, line.decode(errors="replace").split("\x1b")))
         lines.append(opening + text + (RESET if pen else ""))
@@ -75,7 +103,7 @@ def ansi_lines(data: bytes) -> list[str]:
 
 def height(line: bytes, cols: int) -> int:
     """How many rows `line` takes."""
-    return 1 if len(line) <= cols else cells.height(_unmarked(line), cols)
+    return 1 if len(line.expandtabs(TAB)) <= cols else cells.height(_unmarked(line), cols)
 
 
 def split(data: bytes) -> list[bytes]:
@@ -90,6 +118,9 @@ def count_rows(data: bytes, cols: int) -> int:
     """The sum of the lines' heights. A flood waits for this, so most lines are only measured."""
     lines = io.BytesIO(data).readlines()
     longest = cols + len(NEWLINE)
-    long = b"".join([line for line in lines[:-1] if len(line) > longest] + lines[-1:])
-    texts = _unmarked(long).split("\r\n")
+    if b"\t" in data:
+        long = [line for line in lines[:-1] if len(line.expandtabs(TAB)) > longest]
+    else:
+        long = [line for line in lines[:-1] if len(line) > longest]
+    texts = _unmarked(b"".join(long + lines[-1:])).split("\r\n")
     return len(lines) + sum([cells.height(text, cols) - 1 for text in texts])

@@ -8,7 +8,10 @@ V = TypeVar("V")
 
 
 class Memo(dict[K, V]):
-    """`memo[key]` is `compute(key)`. It forgets everything once its keys weigh `capacity`."""
+    """`memo[key]` is `compute(key)`. It forgets everything once its keys weigh `capacity`.
+
+    A key that weighs nothing is not worth keeping.
+    """
 
     def __init__(
         self, compute: Callable[[K], V], capacity: int, weigh: Callable[[K], int] = lambda _: 1
@@ -19,11 +22,11 @@ class Memo(dict[K, V]):
         self._weight = 0
 
     def __missing__(self, key: K) -> V:
-        value = self._compute(key)
-        self._weight += self._weigh(key)
+        value, weight = self._compute(key), self._weigh(key)
+        self._weight += weight
         if self._weight > self._capacity:
             self.clear()
             self._weight = 0
-        else:
+        elif weight:
             self[key] = value
         return value

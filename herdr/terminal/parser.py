@@ -13,13 +13,16 @@ from herdr.terminal.memo import Memo
 from herdr.terminal.pen import BACKGROUND, LOOK
 from herdr.terminal.sequences import (
     CALL,
+    COLOURS,
     COLUMN,
+    DOWN,
     ERASE_LINE,
     MAX_SEQUENCE,
     MAX_STRING,
     MOVE,
     NEW_LINE,
     OPERATIONS,
+    RIGHT,
     SGR,
     STEP,
     UP,
@@ -141,7 +144,7 @@ def run(device: Device, steps: list[Step]) -> None:
     So it keeps the cursor in local variables, and does the common case of the commonest
     operations itself. `perform` and `Device.draw` do all of every case.
     """
-    known, cols, rows = OPERATIONS.get, device.columns, device.lines
+    known, colour, cols, rows = OPERATIONS.get, COLOURS.get, device.columns, device.lines
     cursor, grid, pen = device.cursor, device.grid, device.pen
     x, y = cursor.x, cursor.y
     top, bottom = device.region
@@ -153,7 +156,7 @@ def run(device: Device, steps: list[Step]) -> None:
         elif before == RESET and pen <= LOOK:
             pen = 0
         else:
-            _, a, b = known(before) or OPERATIONS[before]
+            a, b = colour(before) or COLOURS[before]
             pen = pen & a | b
         if token:
             kind, a, b = known(token) or OPERATIONS[token]
@@ -162,6 +165,8 @@ def run(device: Device, steps: list[Step]) -> None:
                 x = b
             elif kind == SGR:
                 pen = pen & a | b
+            elif kind == COLUMN and a < cols:
+                x = a
             elif kind == NEW_LINE and y < bottom:
                 y += 1
                 x = 0
@@ -181,8 +186,10 @@ def run(device: Device, steps: list[Step]) -> None:
                     row.erase_from(x, pen & BACKGROUND)
             elif kind == UP and y - a >= top and x < cols:
                 y -= a
-            elif kind == COLUMN and a < cols:
-                x = a
+            elif kind == DOWN and y + a <= bottom and x < cols:
+                y += a
+            elif kind == RIGHT and x + a < cols:
+                x += a
             else:
                 cursor.x, cursor.y, device.pen = x, y, pen
                 perform(device, (kind, a, b))
@@ -192,7 +199,7 @@ def run(device: Device, steps: list[Step]) -> None:
                     top, bottom = device.region
                     plain = device.writes_plainly and DECOM not in device.mode
         if after:
-            _, a, b = known(after) or OPERATIONS[after]
+            a, b = colour(after) or COLOURS[after]
             pen = pen & a | b if pen else b
         if not text:
             continue
@@ -206,7 +213,12 @@ def run(device: Device, steps: list[Step]) -> None:
                 cells += new
                 row.pens += (pen,) * size
                 row.drawn = None
-            elif x < used and cells[x] and (end >= used or cells[end]):
+            elif x > used:
+                cells += " " * (x - used)
+                cells += new
+                row.pens += (row.fill,) * (x - used) + (pen,) * size
+                row.drawn = None
+            elif cells[x] and (end >= used or cells[end]):
                 cells[x:end] = new
                 row.pens[x:end] = (pen,) * size
                 row.drawn = None

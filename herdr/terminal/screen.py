@@ -185,6 +185,11 @@ class Screen(pyte.Screen):
             super().tab()
             self.cursor.x = min(self.cursor.x, self.columns - 1)
 
+    @property
+    def has_regular_tab_stops(self) -> bool:
+        cols = self.columns
+        return {stop for stop in self.tabstops if stop < cols} == set(range(8, cols, 8))
+
     def tab_forward(self, count: int = 0) -> None:
         if self.cursor.x < self.columns:
             stops = sorted(stop for stop in self.tabstops if stop > self.cursor.x)

@@ -16,9 +16,9 @@ MAX_SEQUENCE = MAX_PARAMETERS_LENGTH + len("\x1b[m")
 MAX_NUMBER = 65535
 
 # The commonest operations have a kind of their own, which the parser runs without a call.
-SGR, MOVE, NEW_LINE, ERASE_LINE, UP, COLUMN, CALL = range(7)
+SGR, MOVE, NEW_LINE, ERASE_LINE, UP, DOWN, RIGHT, COLUMN, CALL = range(9)
 Operation = tuple[int, Any, Any]
-"""(SGR, keep, add), (MOVE, y, x), (UP, count, _), (COLUMN, x, _),
+"""(SGR, keep, add), (MOVE, y, x), (UP, DOWN or RIGHT, count, _), (COLUMN, x, _),
 (ERASE_LINE, how, _) or (CALL, function of the device, further arguments)."""
 
 # Output is cut into steps: colours, any one control or sequence, colours, text. Each part may be
@@ -45,6 +45,7 @@ _CONTROL = re.compile(r"[\x00-\x1a\x1c-\x1f]")
 # Each table starts from pyte's, and maps a sequence's name to a method of the device.
 _CONTROLS = pyte.Stream.basic
 _ESCAPES = {**pyte.Stream.escape, "E": "next_line", "#8": "alignment_display"}
+_DIRECTIONS = {"A": UP, "B": DOWN, "C": RIGHT}
 _CSIS: dict[str, tuple[str, int]] = {
     **{final: (name, 1) for final, name in pyte.Stream.csi.items() if final not in "hlm"},
     "H": ("cursor_position", 2),
@@ -102,6 +103,8 @@ _GENERAL: dict[int, Callable[[Device, int], None]] = {
     NEW_LINE: lambda device, _: device.next_line(),
     ERASE_LINE: Device.erase_in_line,
     UP: Device.cursor_up,
+    DOWN: Device.cursor_down,
+    RIGHT: Device.cursor_forward,
     COLUMN: lambda device, x: device.cursor_to_column(x + 1),
 }
 
@@ -126,8 +129,8 @@ def _csi(token: str) -> Operation:
     first, second = [*numbers, 0][:2]
     if name in ("H", "f"):
         return MOVE, (first or 1) - 1, (second or 1) - 1
-    if name == "A":
-        return UP, first or 1, None
+    if name in _DIRECTIONS:
+        return _DIRECTIONS[name], first or 1, None
     if name == "G":
         return COLUMN, (first or 1) - 1, None
     if name == "K" and first in (0, 2):
@@ -173,7 +176,14 @@ def _compile(token: str) -> Operation:
     return _NOTHING
 
 
-OPERATIONS = Memo(_compile, 1 << 21, lambda token: 64 + len(token))
+def _weight(token: str) -> int:
+    """Titles, links and clipboard writes seldom repeat, and would fill the table hour by hour."""
+    return 0 if token.startswith(("\x1b]", "\x1bP")) else 64 + len(token)
+
+
+OPERATIONS = Memo(_compile, 1 << 20, _weight)
+COLOURS = Memo[str, tuple[int, int]](lambda token: EFFECTS[token[2:-1]], 2048)
+"""An SGR sequence to (keep, add)."""
 
 
 def is_unfinished(token: str) -> bool:

@@ -1,43 +1,64 @@
-"""Skipping ahead through log output.
+"""Skipping ahead through a log: lines of text with colours, tabs and links.
 
-Lines of text with colours change nothing but the screen, so they can wait until somebody looks.
-By then most would have scrolled off: those go to history as they came, and only the last
-screenful is emulated.
+Lines that would scroll off go to history as they came, and only the last screenful is emulated.
 """
 
 import re
 
-from herdr.terminal.device import Device
+from herdr.terminal.device import MAX_FIELD, Device
+from herdr.terminal.markup import NEWLINE
 from herdr.terminal.parser import Parser
-from herdr.terminal.pen import BACKGROUND, SGR_PARAMETERS
+from herdr.terminal.pen import SGR_PARAMETERS
 
 LONGEST_MEAN_LINE = 1024
 """Keeps the last screenful, which is emulated in one go, from holding up other panes."""
 
-_NOT_CONTROLS = bytes(byte for byte in range(256) if byte == 0x1B or 0x20 <= byte != 0x7F)
+_NOT_CONTROLS = b"\t\x1b" + bytes(range(0x20, 0x7F)) + bytes(range(0x80, 0x100))
+_SEQUENCE = re.compile(rf"\x1b\[(?:{SGR_PARAMETERS}m|K)".encode())
 _OTHER_SEQUENCE = re.compile(rf"\x1b(?!\[(?:{SGR_PARAMETERS}m|K))".encode())
-# gcc and grep erase to the line's end after every colour. With no background, that does nothing.
+_LINK = re.compile(
+    rb"\x1b\]8;;[!-~]{1,%d}+(?:\a|\x1b\\)((?:[^\x1b\n]++|\x1b\[)*+)\x1b\]8;;(?:\a|\x1b\\)"
+    % (MAX_FIELD - 1)
+)
+# gcc and grep erase to the line's end after every colour.
 _ERASE = b"\x1b[K"
 _MAYBE_BACKGROUND = re.compile(rb"\x1b\[(?:[0-;]*[;0])?(?:4[0-8]|10[0-7])[:;m]")
-_SGR_START = re.compile(rf"\x1b(?:\[{SGR_PARAMETERS})?".encode())
 
 
-def log_length(data: bytes) -> int:
-    """How much of `data` is log: all, or all but a cut-off SGR sequence or CR LF, or else 0."""
-    end = len(data)
-    if b"\x1b" in data and (other := _OTHER_SEQUENCE.search(data)):
-        end = other.start()
-        if not _SGR_START.fullmatch(data, end):
-            return 0
-    elif data.endswith(b"\r"):
-        end -= 1
-    if end < len(data) and not data[end - 1 : end].isascii():
-        return 0  # What is cut off may be what shows this character to be broken.
-    if _ERASE in data and _MAYBE_BACKGROUND.search(data):
-        return 0
-    lines = data.count(b"\r\n")
-    controls = len(data.translate(None, _NOT_CONTROLS)) - (data[end:] == b"\r")
-    return end if controls == 2 * lines and end <= lines * LONGEST_MEAN_LINE else 0
+def as_log(lines: bytes, device: Device) -> bytes | None:
+    """`lines` in the form that history stores, or None if they are no log."""
+    unlinked = lines
+    if b"\x1b" in lines and _OTHER_SEQUENCE.search(lines):
+        unlinked = b"\x1b[m".join(_LINK.split(lines))
+        if _OTHER_SEQUENCE.search(unlinked):
+            return None
+        lines = lines.replace(b"\a", b"\x1b\\")
+    count = unlinked.count(NEWLINE)
+    if extra_controls := len(unlinked.translate(None, _NOT_CONTROLS)) - 2 * count:
+        # Output that has been through two terminals, as from a container, ends its lines so.
+        if extra_controls != unlinked.count(b"\r" + NEWLINE):
+            return None
+        lines = lines.replace(b"\r" + NEWLINE, NEWLINE)
+    if len(lines) > count * LONGEST_MEAN_LINE or not lines.endswith(NEWLINE):
+        return None
+    return lines if b"\t" not in lines or _tabs_are_regular(unlinked, device) else None
+
+
+def _tabs_are_regular(lines: bytes, device: Device) -> bool:
+    """Whether each tab ends at a multiple of eight. No character is wider than its bytes."""
+    cols = device.columns
+    long = [line for line in lines.split(NEWLINE) if len(line.expandtabs()) >= cols]
+    starts = (_SEQUENCE.sub(b"", line[: line.rfind(b"\t") + 1]) for line in long)
+    return device.has_regular_tab_stops and all(len(each.expandtabs()) < cols for each in starts)
+
+
+def leaves_blanks(log: bytes) -> bool:
+    """Such a log is only stored as it came on the default background, where blanks are nothing."""
+    return b"\t" in log or (b"\x1b" in log and _ERASE in log)
+
+
+def may_set_background(log: bytes | bytearray) -> bool:
+    return bool(_MAYBE_BACKGROUND.search(log))
 
 
 def feed_log(parser: Parser, device: Device, log: bytes) -> None:
@@ -54,14 +75,10 @@ def feed_log(parser: Parser, device: Device, log: bytes) -> None:
         end = log.index(b"\n", start) + 1
         parser.feed(log[start:end])
         start = end
-    lines = log[start:tail]
-    if _ERASE in lines:
-        if device.pen & BACKGROUND or device.grid[-1].fill or _MAYBE_BACKGROUND.search(lines):
-            parser.feed(log[start:])
-            return
-        # One that follows no colour still parts the bytes around it, as any sequence does.
-        lines = lines.replace(b"m" + _ERASE, b"m").replace(_ERASE, b"\x1b[49m")
-    if lines:
+    if lines := log[start:tail]:
+        if _ERASE in lines:
+            # One that follows no colour still parts the bytes around it, as any sequence does.
+            lines = lines.replace(b"m" + _ERASE, b"m").replace(_ERASE, b"\x1b[49m")
         for row in device.grid[:-1]:
             device.history.push(row)
         device.pen = device.history.push_lines(lines, device.pen)

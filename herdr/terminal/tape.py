@@ -90,6 +90,7 @@ class Tape:
         self.bookmarks = Bookmarks(buffer, _BOOKMARKS)
         self._terminal: Terminal | None = None
         self._length = 0
+        self._checkpoint_due = MAX_EMULATED
         self._replays_allowed = _KILLS_IN_A_ROW
 
     def close(self) -> None:
@@ -117,7 +118,7 @@ class Tape:
     ) -> int:
         """Have `read_into` put output on the tape, and feed it. Returns how much there was."""
         terminal = self.terminal
-        if self._length + READ_SIZE > LOG_SIZE or terminal.emulated > MAX_EMULATED:
+        if self._length + READ_SIZE > LOG_SIZE or terminal.emulated > self._checkpoint_due:
             self.checkpoint()
         start = self._length
         with self._log[start : start + READ_SIZE] as room:
@@ -175,7 +176,7 @@ class Tape:
         self._header[_SLOT_LENGTHS + slot] = len(data)
         self._header[_STATE] = self._length << _LENGTH_SHIFT | _LOG_IS_STALE | slot
         self._wipe_log()
-        terminal.emulated = 0
+        self._checkpoint_due = terminal.emulated + MAX_EMULATED
 
     def _wipe_log(self) -> None:
         length = self._header[_STATE] >> _LENGTH_SHIFT

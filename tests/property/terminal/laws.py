@@ -67,7 +67,11 @@ def damaged_output_is_handled_alike(rng):
 
 def skipping_ahead_equals_full_emulation(rng):
     size = streams.size(rng)
-    chunks = [b"".join(streams.pieces(rng, 4)), *streams.cut(rng, streams.log(rng, 60))]
+    chunks = [b"".join(streams.pieces(rng, 4))]
+    for _ in range(rng.randint(1, 3)):
+        chunks += streams.cut(
+            rng, streams.log(rng, 60) if rng.randint(0, 1) else streams.redraws(rng)
+        )
     chunks += [*streams.pieces(rng, 8), b"\x18\x1b[?2026l"]
     assert observe(fed(size, chunks)) == observe(emulated_in_full(size, b"".join(chunks)))
 

@@ -40,20 +40,45 @@ def mode(rng):
 ERASES = ["\x1b[K", "\x1b[m\x1b[K", "\x1b[01;31m\x1b[K", "m\x1b[K\u0301", "\x1b[044m\x1b[K"]
 
 
-def log_line(rng):
-    tables = (WORDS, WORDS, WORDS, COLOURS, COLOURS, CLUSTERS, ERASES)
+TABS = ["\t", "\t", "\t\t", "a\t", "\t\u0301"]
+LINKS = [
+    "\x1b]8;;http://a\ab\x1b]8;;\a",
+    "\x1b]8;;f:\x1b\\\x1b[m漢\x1b]8;;\x1b\\",
+    "\x1b]8;;open\a",
+]
+ERASERS = ["\r\x1b[2K", "\x1b[2K\r", *("\x1b[2K\x1b[1A" * up + "\x1b[2K\x1b[G" for up in range(4))]
+
+
+def log_line(rng, more=(CLUSTERS, ERASES, TABS, LINKS)):
+    tables = (WORDS, WORDS, WORDS, COLOURS, COLOURS, rng.choice(more), rng.choice(more))
     pieces = [rng.choice(rng.choice(tables)).encode() for _ in range(rng.randint(0, 5))]
     return b"".join(pieces)
 
 
 def log(rng, most=25):
     lines = [log_line(rng) for _ in range(rng.randint(1, 4))] + [rng.choice(BROKEN)]
-    return b"\r\n".join((lines * most)[: rng.randint(1, most)])
+    ending = rng.choice([b"\r\n", b"\r\n", b"\r\r\n"])
+    return ending.join((lines * most)[: rng.randint(1, most)])
+
+
+def redraws(rng):
+    """Frames that are erased, mostly by as many lines as they have, and a progress bar's steps."""
+    eraser, made = rng.choice(ERASERS), []
+    for _ in range(rng.randint(1, 8)):
+        height = eraser.count("A") + rng.choice([1, 1, 1, 2, 0])
+        lines = [log_line(rng, [WORDS[:4]] * 9 + [CLUSTERS, CONTROLS]) for _ in range(height)]
+        made += b"\r\n".join(lines), eraser.encode()
+        if rng.randint(0, 4) == 0:
+            eraser = rng.choice(ERASERS)
+        for _ in range(rng.choice([0, 0, 0, 5])):
+            made.append((rng.choice(WORDS[:5]) + rng.choice(["", "", "\x1b[K"]) + "\r").encode())
+    return b"".join(made) + b"\r\n"
 
 
 def piece(rng):
     source = rng.choice(
         (WORDS, WORDS, CLUSTERS, COLOURS, CONTROLS, ESCAPES, STRINGS, sequence, sequence, mode, log)
+        + (redraws,) * (rng.randint(0, 3) == 0)
     )
     made = source(rng) if callable(source) else rng.choice(source)
     return made if isinstance(made, bytes) else made.encode()
@@ -64,7 +89,7 @@ def pieces(rng, most=25):
 
 
 def size(rng):
-    return rng.randint(2, 14), rng.randint(1, 6)
+    return rng.choice([rng.randint(2, 14), rng.randint(9, 40)]), rng.randint(1, 6)
 
 
 def cut(rng, data):
