@@ -16,6 +16,7 @@ from herdr.cli.errors import Usage
 from herdr.cli.remote_host import RemoteHost
 from herdr.client import ConnectionLost
 from herdr.client.conversation import READ_SIZE
+from herdr.host.ssh import SSH_FAILED
 
 if TYPE_CHECKING:
     from io import BufferedReader
@@ -47,7 +48,8 @@ def forward(command: Command, machine: str, words: list[str]) -> int:
     may_have_run = outcome.greeted
     if not outcome.greeted and outcome.status == _BAD_USAGE:
         # An older herdr, which waits for no go-ahead.
-        outcome, may_have_run = _relay(host.argv("__run", packed), reads_stdin, b""), True
+        outcome = _relay(host.argv("__run", packed), reads_stdin, b"")
+        may_have_run = outcome.greeted or outcome.status == SSH_FAILED
     if not may_have_run:
         raise host.unreachable(outcome.status, outcome.errors.decode(errors="replace"))
     complaint, ended, _ = outcome.errors.partition(BEGIN)[2].partition(b"\n")[2].rpartition(END)

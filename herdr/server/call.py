@@ -5,7 +5,7 @@ import logging
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 import trio
 
@@ -13,7 +13,7 @@ from herdr.actors.pane import PaneActor
 from herdr.model import Change, Command, Pane, Refused, Session
 from herdr.model.lookup import find_pane
 from herdr.protocol import wire
-from herdr.protocol.registry import Params, Result
+from herdr.protocol.registry import Params, R_co, Result
 from herdr.server.server import Server
 from herdr.views.describe import Describer
 
@@ -116,6 +116,10 @@ class Call:
         if patience.cancelled_caught:
             raise Refused("timeout", f"waited {timeout_ms} ms for {what}")
 
+    async def delegate(self, params: Params[R_co]) -> R_co:
+        """The result of another method, as a part of this call."""
+        return cast("R_co", await HANDLERS[type(params)](self, params))
+
     async def reply(self, result: Result) -> None:
         """For a handler that goes on after its first answer."""
         await self.caller.send(wire.success_line(self.request.id, result))
@@ -127,9 +131,7 @@ class Call:
             with self._scope:
                 if self.server.stopping and params.declaration.name not in ("ping", "server.stop"):
                     raise Refused("server_unavailable", "the server is stopping")
-                return wire.success_line(
-                    self.request.id, await HANDLERS[type(params)](self, params)
-                )
+                return wire.success_line(self.request.id, await self.delegate(params))
         except Exception as error:
             return wire.error_line(self.request.id, self._as_refusal(error))
         return b""

@@ -1,4 +1,4 @@
-"""A tab's layout as a tree that can be saved and applied, and the sidebar's."""
+"""A tab's layout as a tree that can be saved and applied."""
 
 from herdr.events.tabs import TabOpened
 from herdr.model import Pane, Refused, Session, Tab
@@ -6,9 +6,7 @@ from herdr.model.arranging import SetSplitRatio
 from herdr.model.deciding import NewPane
 from herdr.model.lookup import active_pane, find_pane, find_tab, find_workspace
 from herdr.model.opening import ApplyLayout, NewSplit, panes_of
-from herdr.model.properties import SetSidebar
 from herdr.protocol.methods import layouts as api
-from herdr.protocol.registry import Ok
 from herdr.server.call import Call, handles
 from herdr.server.new_panes import plan_pane
 
@@ -76,9 +74,3 @@ async def set_ratio(call: Call, params: api.LayoutSetSplitRatio) -> api.LayoutRa
     state = (await call.change_after(plan)).after
     tab = _named_tab(state, params.tab_id, params.pane_id)
     return api.LayoutRatioResult(call.describe(state).layout_tree(tab))
-
-
-@handles(api.SidebarSet)
-async def set_sidebar(call: Call, params: api.SidebarSet) -> Ok:
-    await call.change(SetSidebar(params.sidebar))
-    return Ok()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from herdr.model import Pane, Refused
 from herdr.protocol.methods import scrollback as api
+from herdr.protocol.methods.interface import PaneTokenResolve, TokenResult
 from herdr.protocol.methods.panes import PaneResult
 from herdr.protocol.registry import Ok
 from herdr.server.call import Call, handles
@@ -35,6 +36,10 @@ def _in_range(code: str) -> Iterator[None]:
 
 def _cell(point: api.Point) -> selection.Point:
     return selection.Point(point.row, point.col)
+
+
+def _span(start: selection.Point, end: selection.Point) -> api.Span:
+    return api.Span(api.Point(*start), api.Point(*end))
 
 
 @handles(api.PaneScroll)
@@ -81,7 +86,7 @@ async def search(call: Call, params: api.PaneCopySearch) -> api.CopySearchResult
     return api.CopySearchResult(
         pane_id=pane.id,
         content_revision=_content_revision(terminal),
-        matches=[api.Span(api.Point(*start), api.Point(*end)) for start, end in found.ranges],
+        matches=[_span(start, end) for start, end in found.ranges],
         total=found.total,
         current=found.current,
         current_global=found.current_global,
@@ -115,3 +120,10 @@ def link_under(
 @handles(api.PaneLinkResolve)
 async def resolve_link(call: Call, params: api.PaneLinkResolve) -> api.LinkResolvedResult:
     return api.LinkResolvedResult(link_under(call, params)[1])
+
+
+@handles(PaneTokenResolve)
+async def resolve_token(call: Call, params: PaneTokenResolve) -> TokenResult:
+    _, actor = call.running_pane(params.pane_id)
+    found = finding.token_at(actor.screen.terminal, _cell(params.point))
+    return TokenResult(_span(*found[1]) if found else None)
