@@ -22,7 +22,10 @@ def send(herdr: Herdr, method: str, **params: object) -> socket.socket:
 
 def result(connection: socket.socket) -> Any:
     with connection, connection.makefile("rb") as reply:
-        return json.loads(reply.readline())["result"]
+        answer = json.loads(reply.readline())
+    if "error" in answer:
+        raise RuntimeError(answer["error"])
+    return answer["result"]
 
 
 def call(herdr: Herdr, method: str, **params: object) -> Any:

@@ -27,7 +27,7 @@ def client_of(herdr: Herdr) -> Client:
     return Client(SessionPaths(None, str(herdr.directory), f"{stem}.sock", f"{stem}-client.sock"))
 
 
-async def _lengthen(journal: Path, events: int) -> None:
+async def lengthen(journal: Path, events: int) -> None:
     """Commit renames, each with an idempotency key as from the CLI, up to this many events."""
     store = Store.open(journal)
     workspaces = list(store.newest.workspaces)
@@ -74,7 +74,7 @@ def _measure(options: Options, events: int) -> list[float]:
         for _ in range(PANES):
             client.call("workspace.create")
         herdr.run("server", "stop")
-        trio.run(_lengthen, herdr.directory / "journal", events)
+        trio.run(lengthen, herdr.directory / "journal", events)
         herdr.start()
         panes = _fill_histories(client, herdr.home)
         rounds = [_silence(client, panes[-1 - turn % PANES]) for turn in range(options.rounds)]
