@@ -31,7 +31,4 @@ async def rescue_lost_panes(runtime: Runtime) -> None:
 
 def _record_is_lost(held: Held, store: Store) -> bool:
     """Otherwise the pane was closed, or the command that opened it was never acknowledged."""
-    if held.recorded is None:
-        return store.is_new
-    journal_id, seq = held.recorded
-    return journal_id != store.journal_id or seq > store.seq
+    return held.recorded[0] != store.journal_id if held.recorded else store.is_new

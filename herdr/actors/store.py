@@ -4,7 +4,7 @@ import contextlib
 import errno
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from os import PathLike
 from pathlib import Path
 from typing import TypeVarTuple
@@ -21,7 +21,7 @@ from herdr.journal.disk import NO_SPACE, Disk
 from herdr.journal.errors import Expired, JournalError, Unknown
 from herdr.journal.format import Record
 from herdr.journal.keys import LIFETIME_MS, load_keys
-from herdr.journal.recovery import DEFAULT_LIMITS, Limits, recover
+from herdr.journal.recovery import DEFAULT_LIMITS, Limits, Position, recover
 from herdr.model import Change, Command, Refused, Session
 from herdr.model.deciding import draft_of
 
@@ -63,9 +63,13 @@ class Store:
     """`newest` is what commands are decided on. Only `committed` may be shown to anyone."""
 
     def __init__(
-        self, disk: Disk, limits: Limits = DEFAULT_LIMITS, clock: Callable[[], int] = now_ms
+        self,
+        disk: Disk,
+        limits: Limits = DEFAULT_LIMITS,
+        clock: Callable[[], int] = now_ms,
+        reached: Collection[Position] = (),
     ) -> None:
-        recovered = recover(disk, SESSION_MODEL, limits)
+        recovered = recover(disk, SESSION_MODEL, limits, reached)
         self.newest = self.committed = recovered.state
         self.journal_id = recovered.writer.journal_id
         self.past = recovered.replay
@@ -93,10 +97,10 @@ class Store:
         self._pending_keys: dict[str, Commit] = {}
 
     @classmethod
-    def open(cls, directory: str | PathLike[str]) -> "Store":
+    def open(cls, directory: str | PathLike[str], reached: Collection[Position] = ()) -> "Store":
         """Recover the session. Raises JournalError, whose message is for the user."""
         try:
-            return cls(Disk(Path(directory)))
+            return cls(Disk(Path(directory)), reached=reached)
         except OSError as error:
             raise JournalError(f"cannot open the journal in {directory}: {error}") from error
 

@@ -2,12 +2,12 @@
 
 import contextlib
 import logging
-import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Generic
 
 from herdr.journal import format
+from herdr.journal.beginning import begin_anew, create_segment, new_journal_id, set_aside
 from herdr.journal.disk import NO_SPACE, TEMPORARY, Disk
 from herdr.journal.errors import Damaged
 from herdr.journal.format import SEGMENT, SNAPSHOT, SPARES
@@ -29,6 +29,9 @@ class Limits:
 
 DEFAULT_LIMITS = Limits()
 
+Position = tuple[str, int]
+"""A journal's id and a seq in it."""
+
 
 @dataclass(frozen=True, slots=True)
 class Recovered(Generic[State]):
@@ -39,14 +42,6 @@ class Recovered(Generic[State]):
     replay: Replay[State]
     writer: Writer
     upkeep: Upkeep[State]
-
-
-def new_journal_id() -> str:
-    return os.urandom(16).hex()
-
-
-def create_segment(disk: Disk, journal_id: str, base: int, size: int) -> None:
-    disk.put(format.file_name(base, SEGMENT), format.header(journal_id, base).ljust(size, b"\0"))
 
 
 def check_nothing_follows(reader: Reader) -> None:
@@ -60,17 +55,27 @@ def check_nothing_follows(reader: Reader) -> None:
         raise Damaged(path, "it is cut off")
 
 
-def recover(disk: Disk, model: Model[State], limits: Limits = DEFAULT_LIMITS) -> Recovered[State]:
-    """Lock the journal and replay it. Raises JournalError before changing any byte."""
+def recover(
+    disk: Disk,
+    model: Model[State],
+    limits: Limits = DEFAULT_LIMITS,
+    reached: Collection[Position] = (),
+) -> Recovered[State]:
+    """Lock the journal and replay it. Raises JournalError before changing any byte.
+
+    A journal that ends before a position that it once `reached` has been cut, and is replaced.
+    """
     disk.lock()
     try:
-        return _recover(disk, model, limits)
+        return _recover(disk, model, limits, reached)
     except BaseException:
         disk.unlock()
         raise
 
 
-def _recover(disk: Disk, model: Model[State], limits: Limits) -> Recovered[State]:
+def _recover(
+    disk: Disk, model: Model[State], limits: Limits, reached: Collection[Position]
+) -> Recovered[State]:
     reader = Reader(disk)
     replay = Replay(reader, model)
     seq, state = replay.state_at(None)
@@ -80,6 +85,11 @@ def _recover(disk: Disk, model: Model[State], limits: Limits) -> Recovered[State
     if is_new := not reader.bases():
         create_segment(disk, new_journal_id(), 0, limits.segment_size)
     base = reader.bases()[-1]
+    if any(last > seq and journal == reader.journal_id(base) for journal, last in reached):
+        log.warning("the journal was cut after seq %d; a new one goes on from that state", seq)
+        seq = base = begin_anew(disk, model.dump(state), limits.segment_size)
+        set_aside(disk, format.files_before(names, base))
+        names = disk.names()
     leftovers = [name for name in names if name.endswith(TEMPORARY)]
     for kind in (SNAPSHOT, SEGMENT):  # Of a segment that was cut off inside its header.
         leftovers += [format.file_name(b, kind) for b in format.bases(names, kind) if b > base]

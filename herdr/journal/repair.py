@@ -1,20 +1,16 @@
 """The way out of a damaged journal. It moves files aside, and never changes or deletes one."""
 
 import contextlib
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from herdr.journal import format
+from herdr.journal.beginning import begin_anew, set_aside
 from herdr.journal.errors import Damaged
-from herdr.journal.format import KINDS, SEGMENT, SNAPSHOT
-from herdr.journal.recovery import DEFAULT_LIMITS, create_segment, new_journal_id
+from herdr.journal.format import SEGMENT, SNAPSHOT
+from herdr.journal.recovery import DEFAULT_LIMITS
 from herdr.journal.replay import Replay, State
 from herdr.journal.verify import verify
-
-# More than a segment has events, so that no lost seq is used again.
-_SEQ_GAP = 10_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,19 +52,10 @@ def _repair(replay: Replay[State]) -> Repair | None:
     seq, lost_newest = report.seq, oldest is None
     if oldest is None:
         seq, state = _salvage(replay, starts)
-        oldest = max(base for kind in KINDS for base in format.bases(names, kind)) + _SEQ_GAP
-        journal_id = new_journal_id()  # Cursors may point at what was lost.
-        snapshot = format.cache_file(journal_id, oldest, replay.model.dump(state))
-        disk.put(format.file_name(oldest, SNAPSHOT), snapshot)
-        create_segment(disk, journal_id, oldest, DEFAULT_LIMITS.segment_size)
+        oldest = begin_anew(disk, replay.model.dump(state), DEFAULT_LIMITS.segment_size)
 
     files = sorted(damaged.intersection(names).union(format.files_before(names, oldest)))
-    prefix = time.strftime("set-aside-%Y%m%d-%H%M%S-")
-    set_aside = Path(tempfile.mkdtemp(prefix=prefix, dir=disk.path))
-    for name in files:
-        disk.rename(name, f"{set_aside.name}/{name}")
-    disk.sync_names()
-    return Repair(set_aside, files, seq, lost_newest)
+    return Repair(set_aside(disk, files), files, seq, lost_newest)
 
 
 def _salvage(replay: Replay[State], starts: list[int]) -> tuple[int, State]:

@@ -30,7 +30,8 @@ async def serve() -> None:
     keeper = await KeeperLink.inherit()
     log_to(keeper.paths.log)
     try:
-        store = Store.open(keeper.paths.journal)
+        recorded = [held.recorded for held in keeper.held.values() if held.recorded]
+        store = Store.open(keeper.paths.journal, recorded)
     except JournalError as error:
         sys.exit(f"herdr: {error}")
     async with trio.open_nursery() as nursery:

@@ -134,9 +134,12 @@ def test_a_journal_deleted_under_a_running_session_ends_no_pane(session):
     [segment] = journal.glob("*.segment")
     length = len(segment.read_bytes().rstrip(b"\0"))
     later = session.shell_pid(session.split(rescued))
+    cursor = session.snapshot()["seq"]
     os.truncate(segment, length)
     session.kill_server()
     assert list(map(session.shell_pid, pane_ids(session))) == [shell, later]
+    assert session.refusal("events.subscribe", subscriptions=[], after=cursor) == "cursor_expired"
+    session.cli("journal", "verify")
 
 
 def test_a_server_that_keeps_failing_is_reported_and_ends_no_pane(session, home):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -137,7 +137,7 @@ def rename_pane(ui: Ui, here: Place) -> None:
 
 
 def _rename(
-    ui: Ui, what: str, label: str | None, shown: str, rename: Callable[[str], Params[object]]
+    ui: Ui, what: str, label: str | None, shown: str, rename: Callable[[str], Params[Any]]
 ) -> None:
     """An empty name brings the automatic one back."""
 
