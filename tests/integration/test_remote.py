@@ -6,9 +6,11 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import threading
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -103,12 +105,15 @@ def test_a_machine_that_never_answers_is_given_up():
 
 
 @pytest.mark.installs
-def test_a_host_without_herdr_is_offered_this_copy(here, new_host):
+def test_a_host_without_herdr_is_offered_this_copy(here, new_host, tmp_path):
     # The host's pip stays offline, and borrows the libraries that the tests run with.
     libraries = os.path.dirname(os.path.dirname(psutil.__file__))
     python = os.path.dirname(os.path.realpath(sys.executable))
     pip = dict.fromkeys(["PIP_NO_DEPS", "PIP_NO_INDEX", "PIP_IGNORE_INSTALLED"], "1")
-    host = new_host("bare", PATH=f"{python}:/usr/bin:/bin", PYTHONPATH=libraries, **pip)
+    venv = tmp_path / "bare/.local/share/herdr/venv"
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": venv}))
+    paths = {"PATH": f"{python}:/usr/bin:/bin", "PYTHONPATH": f"{packages}:{libraries}"}
+    host = new_host("bare", **paths, **pip)
     assert "has no herdr" in here.cli("machine", "add", "bare", status=1, input="y\n").stderr
     assert not (host.session.home / ".local").exists()
     with attach(here, host) as glass:
@@ -116,11 +121,16 @@ def test_a_host_without_herdr_is_offered_this_copy(here, new_host):
         glass.sees("$").type('echo "at=$HERDR_BIN_PATH" | tail -c 35' + ENTER)
         glass.sees("share/herdr/venv/bin/herdr")
     installed = host.session.home / ".local/bin/herdr"
-    # The host's own copy, which the libraries' directory would otherwise hide.
-    [packages] = host.session.home.glob(".local/share/herdr/venv/lib/*/site-packages")
-    env = host.session.env | {"PYTHONPATH": f"{packages}:{libraries}"}
-    update = subprocess.run([installed, "update"], env=env, capture_output=True, text=True)
-    assert "herdr --remote HOST --handoff" in update.stderr
+    update = subprocess.run([installed, "update"], env=host.session.env, capture_output=True)
+    assert b"herdr --remote HOST --handoff" in update.stderr
+
+    [sent] = packages.glob("herdr-*/sent.json")
+    current = sent.read_text()
+    sent.write_text(json.dumps(json.loads(current) | {"digest": "of an older copy"}))
+    with attach(here, host, "--handoff") as glass:
+        glass.sees("differs from this one").type("y" + ENTER)
+        glass.sees("share/herdr/venv/bin/herdr")
+    assert sent.read_text() == current
 
 
 def test_the_program_to_install_can_be_chosen(here, new_host, tmp_path):
@@ -225,14 +235,19 @@ def test_any_command_runs_on_a_saved_machine(here, new_host):
     host.session.cli("--session=default", "__run", closing, "--when-told", input="", status=1)
     assert host.session.pane(pane)
 
+    def last_line_of_control():
+        control = "--machine", "m", "terminal", "session", "control", pane, "--takeover"
+        done = here.cli(*control, input='{"type":"terminal.input","text":"typed "}\n')
+        return json.loads(done.stdout.splitlines()[-1])
+
+    assert last_line_of_control()["type"] == "terminal.closed"
     older = host.session.home / "older"
     older.write_text(f'#!/bin/sh\ncase "$*" in *--when-told) exit 2;; esac\nexec "{HERDR}" "$@"\n')
     older.chmod(0o755)
     machines = here.directory / "machines.json"
     machines.write_text(json.dumps([json.loads(machines.read_text())[0] | {"binary": str(older)}]))
-    release = '{"type":"terminal.release"}\n'
-    steered = here.cli("--machine", "m", "terminal", "session", "control", pane, input=release)
-    assert json.loads(steered.stdout.splitlines()[-1])["type"] == "terminal.closed"
+    assert last_line_of_control()["type"] == "terminal.closed"
+    host.session.wait_for(pane, "typed typed")
 
     here.cli("--machine", "m", "server", "stop")
     assert "server_not_running" in here.cli("--machine", "m", "pane", "list", status=1).stderr
