@@ -198,6 +198,8 @@ class Agent:
         if self.dialog:
             self.log(answer=self.dialog)
             self.dialog, self.turn_ends = None, time.monotonic() if self.turn else None
+        elif self.draft.endswith("\\"):
+            self.draft = f"{self.draft[:-1]}\n"
         elif self.draft and not deaf and "stubborn" not in self.quirks:
             prompt, self.draft = self.draft, ""
             self.log(prompt=prompt)

@@ -86,6 +86,12 @@ def draft_in(layout: InputLayout, box: InputBox, faint: Sequence[str] = ()) -> s
     return "" if suggested and not layout.collapsed_paste.search(text) else text
 
 
+def closed_off(prompt: str) -> str:
+    """With a space after an `@file` that Enter would complete, or a backslash that escapes it."""
+    last_word = prompt.rpartition("\n")[2].rpartition(" ")[2]
+    return f"{prompt} " if last_word.startswith("@") or last_word.endswith("\\") else prompt
+
+
 def shows_end_of(layout: InputLayout, box: InputBox, typed: str) -> bool:
     """Whether the box holds `typed` and nothing else. It may have scrolled, or collapsed it."""
     shown = _uncollapsed(layout, box.text)

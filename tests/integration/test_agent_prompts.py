@@ -36,7 +36,8 @@ def test_a_script_drives_an_agent_through_an_approval(session):
     assert (done["turn"], done["status_evidence"]) == (1, "screen")
     assert done["completion_seq"] == done["state_change_seq"]
     assert "finished 'ask'" in session.cli("agent", "read", "driven").stdout
-    assert session.logged(pane) == ["ask"]
+    session.prompt(pane, "see C:\\")
+    assert session.logged(pane) == ["ask", "see C:\\ "]
 
 
 def test_an_agent_that_ignores_enter_after_a_paste_gets_the_prompt_once(session):

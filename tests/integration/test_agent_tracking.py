@@ -171,7 +171,7 @@ def test_a_box_that_the_last_agent_left_does_not_make_the_next_one_ready(session
 def test_history_is_read_off_the_alternate_screen_and_the_agent_left_as_it_was(session):
     pane = session.start_agent("alt")
     session.prompt(pane, "lines 5", wait={})
-    session.prompt(pane, "lines 60", wait={})
+    session.prompt(pane, "lines 60\n", wait={})  # The box shows a mark in its place.
     screen = session.read(pane, "visible")
     turn = ["❯ lines 60", *(f"  line {number}" for number in range(1, 61))]
 

@@ -57,6 +57,10 @@ def read(session):
 def work_through_turns(session, cli):
     assert prompt(session, "quick about marmalade") in SETTLED
     assert "Done." in read(session)
+    for awkward in ("quick see @gi", "quick see C:\\", "quick see below" + "\nmore" * 99):
+        assert prompt(session, awkward) in SETTLED
+        turn = session.cli("agent", "read", NAME, "--turn", agent(session, "get", NAME)["turn"])
+        assert (turn.stdout.count("quick see"), turn.stdout.count("Done.")) == (1, 1)
     assert statuses_during(session, lambda: prompt(session, "say 2"))[:-1] == ["working"]
     assert prompt(session, "quote") in SETTLED, "an answer that quotes a dialog is not a dialog"
 
@@ -103,6 +107,10 @@ def test_with_its_integration_the_conversation_survives_a_cold_restart(session, 
             assert after[field] == before[field]
         running = session.call("pane.process_info", pane_id=pane)["process_info"]
         assert all(option in str(running) for option in cli.options)
+
+        assert agent(session, "restart", NAME)["agent_session"] == before["agent_session"]
+        assert prompt(session, "quick after a restart") in SETTLED
+        assert agent(session, "get", NAME)["turn"] == 1
 
 
 @pytest.mark.parametrize("cli", [CLAUDE, CODEX], ids=lambda cli: cli.kind)

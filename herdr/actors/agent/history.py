@@ -66,9 +66,11 @@ class History:
         if agent.process and agent.turn != self._turn:
             self._begin_turn(agent.turn, agent.process)
         prompter.follow(agent)
-        if agent.in_turn or (self._rest and (prompter.in_progress or prompter.awaits_turn)):
+        prompting = prompter.in_progress or prompter.awaits_turn
+        if agent.in_turn or (self._rest and prompting):
             return
-        if box := sight.verdict.box:
+        # The box may show a prompt of ours only in part, or as a mark.
+        if (box := sight.verdict.box) and not prompting:
             self._draft = input_box.draft_in(sight.kind.input, box) or self._draft
         if not terminal.alternate:
             mark = terminal.top_mark()

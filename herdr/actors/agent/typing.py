@@ -48,7 +48,11 @@ async def typist_for(actor: "AgentActor", text: str, append: bool) -> "Typist":
             lambda: sight.verdict.box or ends_at_prompt(sight.screen.text.splitlines()), patience
         )
     boxed = sight.verdict.box and _reads_keys(actor)
-    typist = (BoxTypist if boxed else BlindTypist)(actor, text, append)
+    typist: Typist
+    if boxed:
+        typist = BoxTypist(actor, input_box.closed_off(text), append)
+    else:
+        typist = BlindTypist(actor, text, append)
     if not append:
         await actor.until(lambda: not typist.draft(), REDRAW_PATIENCE)
     typist.check()
