@@ -17,7 +17,7 @@ panes = [{{id = "view", title = "View", command = ["cat"], placement = "tab"}}]
 
 class Caller(Protocol):
     def command(self, line: str, method: str | None = None, /, **params: Any) -> Awaitable[Any]:
-        """A command, or its method. `method` and `params` serve where its words do not give them."""
+        """A command, or its method. Its words give the parameters, unless these do."""
 
     def method(self, method: str, /, **params: Any) -> Awaitable[Any]:
         """A method that has no command."""
@@ -42,6 +42,9 @@ async def reads(go: Caller) -> None:
         f"pane wait-output {PANE} --match e", pane_id=PANE, source="recent", match=match
     )
     await go.method("ping")
+    newest = (await go.method("session.snapshot"))["snapshot"]["seq"]
+    for line in (f"events --after {newest - 100}", f"journal log --after {newest - 100}"):
+        await go.command(line)
     await go.method("layout.export", tab_id=TAB)
 
 

@@ -76,7 +76,7 @@ class Tourist:
 
 
 def _furnish(herdr: Herdr, panes: int, events: int, output: bytes) -> None:
-    """A repository, an agent at work, and real output in every pane. Each fifth reports an agent."""
+    """A repository, an agent, and real output in every pane. Each fifth reports an agent."""
     herdr.env["PATH"] = f"{fake_agent.install(herdr.home)}:{herdr.env['PATH']}"
     herdr.write("plugin/herdr-plugin.toml", itinerary.PLUGIN_MANIFEST)
     herdr.write(".claude/settings.json", "{}")
