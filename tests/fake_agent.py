@@ -12,6 +12,7 @@ A prompt's first word picks the turn:
     quote     an answer that quotes a dialog and a status line
     lines N   N numbered lines
     Review    a verdict: changes at first, then approval
+    ponder    computes, with an empty box and no sign of a turn, until Ctrl-G is pressed
     ignore    no turn at all
     exit      ends the process
     (other)   a turn of 20 ms
@@ -166,6 +167,10 @@ class Agent:
         self.transcript.append(f"❯ {prompt.splitlines()[0][:60]}")
         if word == "exit":
             sys.exit()
+        if word == "ponder":
+            self.draw()
+            while not select.select([0], [], [], 0)[0]:
+                pass
         if word in DIALOGS:
             self.dialog = word
         if word == "instant":

@@ -68,8 +68,11 @@ class ParkAgent(AgentFact, frozen=True):
 
 
 class RecordProcess(AgentFact, frozen=True):
+    """`suspended` is what the same process was, before it last left the foreground."""
+
     process: Process
     host_focused: bool
+    suspended: Agent | None = None
 
     def decide_for(self, draft: Draft, pane: Pane) -> None:
         agent, kind = pane.agent, self.process.kind
@@ -81,6 +84,10 @@ class RecordProcess(AgentFact, frozen=True):
         draft.emit(events.AgentProcessFound(pane.id, self.process))
         if draft.state.panes[pane.id].agent.authority is None:
             agents.set_label(draft, pane.id, kind)
+        if (was := self.suspended) and was.conversation:
+            draft.emit(events.AgentConversationChanged(pane.id, was.conversation, was.anchored))
+        if was and was.name and not agents.named(draft.state, was.name):
+            draft.emit(events.AgentRenamed(pane.id, was.name))
         hooks.take_held_report(draft, pane.id, self.host_focused)
 
 

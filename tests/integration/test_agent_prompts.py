@@ -130,11 +130,15 @@ def test_a_shell_script_that_reads_lines_under_a_box_takes_prompts(session, tmp_
     wait_until(lambda: (tmp_path / "prompts").read_text() == "first\nsecond\n")
 
 
-def test_a_prompt_that_starts_no_turn_stalls(session):
-    pane = session.start_agent()
-    assert session.refusal("agent.prompt", target=pane, text="ignore", wait={}) == (
-        "agent_prompt_stalled"
-    )
+def test_a_prompt_that_starts_no_turn_stalls_unless_the_agent_is_computing(session):
+    pane, slow = session.start_agent(), session.start_agent()
+    with session.begin("agent.prompt", target=slow, text="ponder", wait={}) as pondering:
+        wait_until(lambda: session.logged(slow))
+        assert session.refusal("agent.prompt", target=pane, text="ignore", wait={}) == (
+            "agent_prompt_stalled"
+        )
+        session.keys(slow, "ctrl+g")
+        assert pondering.result()["turn"] == 1
     assert session.refusal("agent.prompt", target=pane, text=" ") == "empty_agent_prompt"
 
 

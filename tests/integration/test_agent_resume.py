@@ -1,5 +1,7 @@
 import contextlib
 import json
+import os
+import signal
 
 import pytest
 
@@ -69,6 +71,11 @@ def test_conversations_come_back_after_a_cold_restart_with_no_client(session):
 def test_with_resuming_turned_off_the_conversation_waits_for_its_user(session):
     pane = session.start_agent("hook", name="later")
     before = conversation(session, pane)
+    job = session.call("pane.process_info", pane_id=pane)["process_info"]
+    os.killpg(job["foreground_process_group_id"], signal.SIGTSTP)
+    session.agent_becomes(pane, agent=None)
+    session.call("pane.send_text", pane_id=pane, text="fg\n")
+    assert session.agent_becomes(pane, name="later")["agent_session"]["value"] == before
     session.stop()
     session.configure("[session]\nresume_agents_on_restore = false").start()
     assert session.call("pane.exec", pane_id=pane, command="true")["exit_code"] == 0

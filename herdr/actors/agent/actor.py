@@ -59,6 +59,7 @@ class AgentActor(Actor):
         self._process_changed = Flag()
         self._looked = trio.lowlevel.ParkingLot()
         self._watched: Process | None = None
+        self._departed = Agent()
         self._leftover = ""
         self._reported_from_command = False
         self._command_ended_at = self._left_at = self._next_look = math.inf
@@ -215,14 +216,16 @@ class AgentActor(Actor):
             expected = found or self.pane.recent_input.age < QUIT_SECONDS
             if not expected and now < self._left_at + SHUTDOWN_GRACE:
                 return
-            self._left_at = math.inf
+            self._left_at, self._departed = math.inf, self.state
             self.forget_last_program()
             self.runtime.observe(RecordDeparture(terminal))
             known = self.sight = None
         if found and not known:
             process = Process(found.kind.id, found.pid)
-            self.runtime.observe(RecordProcess(terminal, process, self.runtime.host_focused))
-            self.launcher.note_arguments(found)
+            was = self._departed if self._departed.process == process else None
+            self.runtime.observe(RecordProcess(terminal, process, self.runtime.host_focused, was))
+            if was is None:
+                self.launcher.note_arguments(found)
         elif front.shell and not known and (self.state.generation or self._has_stale_reports()):
             self.forget_last_program()
 

@@ -1,13 +1,15 @@
 """Prompts: each arrives once, whole and alone, or its sender is told that it did not."""
 
 import contextlib
-import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
-from herdr.actors.agent.typing import TURN_PATIENCE, typist_for
+from herdr.actors.agent.sight import LOADING_SHARE
+from herdr.actors.agent.typing import typist_for
 from herdr.agents.patterns import PatternTooSlow
+from herdr.host import liveness
 from herdr.model import Change, Refused
 from herdr.model.agent_state import Agent
 from herdr.model.agents import RecordIntent, RecordSubmission
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 # An agent that was started by hand has no launch to wait for.
 START_PATIENCE = 30.0
+TURN_PATIENCE = 5.0
+SLOW_TURN_STEP, MOST_SLOW_STEPS = 0.5, 50
 MISSED_TURN_SECONDS = 0.2
 
 
@@ -40,16 +44,27 @@ class Prompter:
         self._actor = actor
         self._line = trio.StrictFIFOLock()
         self._awaited_turn = 0
-        self._awaited_until = -math.inf
+        self._awaiting = trio.CancelScope()
 
     @property
     def awaits_turn(self) -> bool:
         """Whether a prompt has been sent and its turn has yet to show."""
-        return trio.current_time() < self._awaited_until
+        return self._awaited_turn > 0
 
     def follow(self, agent: Agent) -> None:
         if agent.turn >= self._awaited_turn or agent.process is None:
-            self._awaited_until = -math.inf
+            self._awaited_turn = 0
+            self._awaiting.cancel()
+
+    def patience_for_turn(self) -> Iterator[float]:
+        """Spans of time to wait for a prompt's turn. More follow while the agent computes."""
+        pids = [member.pid for member in self._actor.foreground.members]
+        yield TURN_PATIENCE - SLOW_TURN_STEP
+        for _ in range(MOST_SLOW_STEPS):
+            calm = liveness.cpu_seconds(pids) + LOADING_SHARE * SLOW_TURN_STEP
+            yield SLOW_TURN_STEP
+            if liveness.cpu_seconds(pids) <= calm and not any(map(liveness.is_runnable, pids)):
+                return
 
     async def send(self, prompt: Prompt) -> Change:
         """Returns the record of the submission. Once typing has begun, cancelling won't stop it."""
@@ -65,13 +80,9 @@ class Prompter:
             return sent
         async with self._line:
             while True:
-                await actor.until(lambda: not self.awaits_turn, self._time_left())
-                await actor.until(lambda: self._at_rest(generation))
+                await actor.until(lambda: self._is_free(generation))
                 if sent := await self._submit_in_turn(prompt, generation):
                     return sent
-
-    def _time_left(self) -> float:
-        return max(0, self._awaited_until - trio.current_time())
 
     def _agent(self, generation: int) -> Agent:
         agent = self._actor.state
@@ -83,8 +94,8 @@ class Prompter:
         agent = self._agent(generation)
         return agent.state != "unknown" or not agent.starting or agent.authority is not None
 
-    def _at_rest(self, generation: int) -> bool:
-        return self._agent(generation).state in ("idle", "unknown")
+    def _is_free(self, generation: int) -> bool:
+        return self._agent(generation).state in ("idle", "unknown") and not self.awaits_turn
 
     def _check(self, generation: int) -> Agent:
         agent = self._agent(generation)
@@ -104,7 +115,7 @@ class Prompter:
 
         async def work() -> Change | None:
             self._actor.look(probe=True)
-            if not wanted or (prompt.hold and (self.awaits_turn or not self._at_rest(generation))):
+            if not wanted or (prompt.hold and not self._is_free(generation)):
                 return None
             self.in_progress = True
             try:
@@ -133,14 +144,14 @@ class Prompter:
         self._await_turn(turn)
         try:
             await typist.submit()
-        except Refused:
-            self._awaited_until = -math.inf
+        except BaseException:
+            self._stop_awaiting()
             raise
-        self._await_turn(turn)
+        if self.awaits_turn:
+            actor.runtime.nursery.start_soon(self._give_up_in_time, self._awaiting)
+            actor.runtime.nursery.start_soon(self._catch_missed_turn, turn, last_end)
         key = prompt.key and submission_key(prompt.key)
         commit = store.execute(RecordSubmission(terminal, turn), prompt.cause, key)
-        if self.awaits_turn:
-            actor.runtime.nursery.start_soon(self._catch_missed_turn, turn, last_end)
         if not (change := await commit.done()).events:
             raise Refused("agent_not_running", "the pane closed as the prompt was submitted")
         return change
@@ -164,16 +175,27 @@ class Prompter:
                 actor.stir()
 
     def _await_turn(self, turn: int) -> None:
-        self._awaited_turn, self._awaited_until = turn, trio.current_time() + TURN_PATIENCE
+        self._awaiting.cancel()
+        self._awaited_turn, self._awaiting = turn, trio.CancelScope()
         self._actor.pane.output.redraw_watcher = self._glance
         self.follow(self._actor.state)
+
+    async def _give_up_in_time(self, awaiting: trio.CancelScope) -> None:
+        with awaiting:
+            for seconds in self.patience_for_turn():
+                await trio.sleep(seconds)
+        if awaiting is self._awaiting:
+            self._stop_awaiting()
+
+    def _stop_awaiting(self) -> None:
+        self._awaited_turn = 0
+        self._actor.stir()
 
     def _glance(self) -> None:
         actor = self._actor
         with contextlib.suppress(Refused):
             agent = actor.state
-            unseen = self.awaits_turn and agent.turn < self._awaited_turn
-            if unseen and actor.sight and not agent.authority:
+            if agent.turn < self._awaited_turn and actor.sight and not agent.authority:
                 actor.sight.glance()
                 return
         actor.pane.output.redraw_watcher = None

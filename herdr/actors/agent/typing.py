@@ -18,7 +18,6 @@ from herdr.terminal.keys import Key, encode_key, encode_paste
 if TYPE_CHECKING:
     from herdr.actors.agent.actor import AgentActor
 
-TURN_PATIENCE = 5.0
 # For a box to come back, or to empty, after a redraw or the prompt before.
 REDRAW_PATIENCE = 0.4
 # An agent's own integration may report idle before it has drawn anything.

@@ -4,8 +4,7 @@ import contextlib
 
 import trio
 
-from herdr.actors.agent.prompting import Prompt, submission_key
-from herdr.actors.agent.typing import TURN_PATIENCE
+from herdr.actors.agent.prompting import TURN_PATIENCE, Prompt, submission_key
 from herdr.events.agents import PromptSubmitted
 from herdr.model import Change, Refused, Session
 from herdr.model.agents import find_agent
@@ -31,13 +30,7 @@ async def prompt(call: Call, params: api.AgentPrompt) -> api.AgentPrompted:
         if wait is None:
             return await _acknowledge(call, sent, params.target)
         watch, agent, turn = _follow(call, sent, params.target)
-        with trio.move_on_after(TURN_PATIENCE) as patience:
-            await watch.until(lambda state: agent.find(state).agent.turn >= turn)
-        if patience.cancelled_caught:
-            raise Refused(
-                "agent_prompt_stalled",
-                f"the prompt was submitted, but no turn began within {TURN_PATIENCE:g} s",
-            )
+        await _wait_for_start(call, watch, agent, turn)
         reached = goal(wait.until, turn)
         state = await watch.until(lambda state: reached(agent.find(state).agent))
     return api.AgentPrompted(_describe(call, state, agent), turn)
@@ -67,6 +60,18 @@ def _follow(call: Call, sent: Change, target: str) -> tuple[Watch, Pinned, int]:
     event = sent.first(PromptSubmitted)
     watch = Watch(call.runtime.store, sent.after, sent.last_seq)
     return watch, Pinned(sent.after.panes[event.pane], target), event.turn
+
+
+async def _wait_for_start(call: Call, watch: Watch, agent: Pinned, turn: int) -> None:
+    terminal = call.runtime.panes.get(agent.find(watch.state).terminal)
+    for seconds in terminal.agent.prompter.patience_for_turn() if terminal else [TURN_PATIENCE]:
+        with trio.move_on_after(seconds):
+            await watch.until(lambda state: agent.find(state).agent.turn >= turn)
+            return
+    raise Refused(
+        "agent_prompt_stalled",
+        f"the prompt was submitted, but no turn began within {TURN_PATIENCE:g} s",
+    )
 
 
 async def _acknowledge(call: Call, sent: Change, target: str) -> api.AgentPrompted:
