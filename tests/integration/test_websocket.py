@@ -190,7 +190,7 @@ async def test_tls_read_only_mode_and_rotation(session, tmp_path):
     [
         (["--listen", "0.0.0.0:0"], "give --tls-cert and --tls-key"),
         (["--listen", "127.0.0.1:http"], "HOST:PORT"),
-        (["--tls-cert", "missing.pem", "--tls-key", "missing.pem"], "cannot read missing.pem"),
+        (["--tls-cert", "missing.pem", "--tls-key", "missing.pem"], "missing.pem: No such file"),
     ],
 )
 def test_unsafe_or_wrong_options_are_refused(shared_session, options, says):

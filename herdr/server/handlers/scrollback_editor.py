@@ -8,11 +8,13 @@ import trio
 
 from herdr.model import Refused
 from herdr.protocol.methods import interface as api
-from herdr.protocol.methods.temporary import TerminalOpen
 from herdr.protocol.registry import Ok
+from herdr.server.agent_waits import Watch
 from herdr.server.call import Call, handles
+from herdr.server.handlers.temporary import overlay
+from herdr.server.new_panes import plan_pane
 
-# $EDITOR may hold arguments. The file goes however the editor ends.
+# $EDITOR may hold arguments. The shell removes the file too, as this server may not live to.
 EDIT_SCRIPT = """trap 'rm -f "$1"' EXIT; trap exit HUP TERM; eval "${EDITOR:-vi}" '"$1"'"""
 
 
@@ -28,9 +30,18 @@ async def edit_scrollback(call: Call, params: api.PaneEditScrollback) -> Ok:
             undo.callback(os.unlink, path)
             async with await trio.open_file(handle, "wb") as file:
                 await file.write(text.encode(errors="replace"))
-            command = ["/bin/sh", "-c", EDIT_SCRIPT, "sh", path]
-            await call.delegate(TerminalOpen(command, title="scrollback", pane_id=pane.id))
+            argv = ("/bin/sh", "-c", EDIT_SCRIPT, "sh", path)
+            editor = plan_pane(call.runtime, None, {}, pane, label="scrollback", argv=argv)
+            await call.change(overlay(pane, editor))
         except (OSError, Refused) as error:
             raise Refused("scrollback_editor_failed", str(error)) from None
         undo.pop_all()
+    call.runtime.nursery.start_soon(_remove_after, Watch(call.runtime.store), editor.terminal, path)
     return Ok()
+
+
+async def _remove_after(watch: Watch, terminal: str, path: str) -> None:
+    """A pane that is closed may be killed before its shell has cleaned up."""
+    with contextlib.suppress(Refused, OSError):
+        await watch.until(lambda state: terminal not in state.pane_of_terminal)
+        os.unlink(path)

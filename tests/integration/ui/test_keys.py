@@ -135,7 +135,7 @@ def test_copy_mode_moves_searches_and_copies(ui):
 def test_history_opens_in_the_editor_and_leaves_no_file(stopped_session, attach):
     scratch = stopped_session.home / "scratch"
     scratch.mkdir()
-    stopped_session.env |= {"EDITOR": "tail -n 60 -f", "TMPDIR": str(scratch)}
+    stopped_session.env |= {"EDITOR": "trap '' HUP TERM; tail -n 60 -f", "TMPDIR": str(scratch)}
     ui = (
         attach(size=(100, 70))
         .sees("$")
