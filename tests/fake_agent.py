@@ -13,6 +13,7 @@ A prompt's first word picks the turn:
     lines N   N numbered lines
     Review    a verdict: changes at first, then approval
     ponder    computes, with an empty box and no sign of a turn, until Ctrl-G is pressed
+    reprint   wipes the screen and its history and prints them again, as agents do on a resize
     ignore    no turn at all
     exit      ends the process
     (other)   a turn of 20 ms
@@ -167,6 +168,8 @@ class Agent:
         self.transcript.append(f"❯ {prompt.splitlines()[0][:60]}")
         if word == "exit":
             sys.exit()
+        if word == "reprint":
+            self.unwritten, self.printed, self.live_rows = "\x1b[2J\x1b[H\x1b[3J", 0, 0
         if word == "ponder":
             self.draw()
             while not select.select([0], [], [], 0)[0]:

@@ -3,8 +3,11 @@
 import contextlib
 import logging
 import os
+from typing import Any
+from weakref import WeakValueDictionary
 
 import msgspec
+import trio
 
 from herdr.host.files import make_private_directory, write_atomically
 from herdr.host.paths import SessionPaths
@@ -32,6 +35,7 @@ class PaneSecrets(msgspec.Struct, frozen=True, omit_defaults=True):
 class PaneFiles:
     def __init__(self, paths: SessionPaths) -> None:
         self.directory = paths.file("pane-private")
+        self._turns: WeakValueDictionary[str, trio.Lock] = WeakValueDictionary()
 
     def _path(self, terminal: str) -> str:
         return os.path.join(self.directory, f"{terminal}.json")
@@ -50,6 +54,16 @@ class PaneFiles:
         """Blocks for the disk."""
         make_private_directory(self.directory)
         write_atomically(self._path(terminal), msgspec.json.encode(secrets))
+
+    async def update(self, terminal: str, **changes: Any) -> None:
+        """A failure is only logged: the pane runs as well without its file."""
+        async with self._turns.setdefault(terminal, trio.Lock()):
+            secrets = self.read(terminal)
+            if (changed := msgspec.structs.replace(secrets, **changes)) != secrets:
+                try:
+                    await trio.to_thread.run_sync(self.write, terminal, changed)
+                except (OSError, UnicodeError) as error:
+                    log.warning("cannot save how to resume %s: %s", terminal, error)
 
     def copy(self, source: str, terminal: str) -> None:
         if (secrets := self.read(source)) != PaneSecrets():

@@ -198,6 +198,10 @@ class Terminal:
         """Names the screen's first logical line. Nothing before it can change any more."""
         return reading.mark(self.device, 0)
 
+    def wiped_since(self, mark: int) -> bool:
+        """Whether the screen has been cleared since the mark was taken."""
+        return reading.wiped_since(self.device, mark)
+
     def lines_since(self, mark: int = 0) -> list[str]:
         """The marked line and all after it, unwrapped and right-trimmed. 0 gives all history."""
         return reading.lines_since(self.device, mark)

@@ -74,6 +74,10 @@ def mark(device: Device, y: int) -> int:
     return device.wipes << _WIPES_SHIFT | line
 
 
+def wiped_since(device: Device, mark: int) -> bool:
+    return device.wipes > mark >> _WIPES_SHIFT
+
+
 def markup_since(device: Device, mark: int) -> bytes:
     """History and the primary screen from `mark` on, then the alternate screen if it is up."""
     wipes, line = divmod(mark, 1 << _WIPES_SHIFT)

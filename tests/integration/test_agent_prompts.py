@@ -183,10 +183,15 @@ def test_a_server_killed_in_mid_turn_neither_repeats_the_prompt_nor_ends_the_wai
         result = json.loads(prompting.communicate(timeout=60)[0])["result"]
     assert (result["turn"], result["agent"]["agent_status"]) == (2, "done")
     assert session.logged(pane) == ["lines 1", "hold"]
-    first_turn = session.call("agent.read", target=pane, source="recent", turn=1)["read"]["text"]
-    assert first_turn.startswith("❯ lines 1\n  line 1\n")
-    last_turn = session.call("agent.read", target=pane, source="recent", turn=2)["read"]["text"]
-    assert last_turn == "❯ hold\n  finished 'hold'\n"
+
+    def lines_of(turn):
+        return session.call("agent.read", target=pane, source="recent", turn=turn)["read"]["text"]
+
+    assert lines_of(1).startswith("❯ lines 1\n  line 1\n")
+    assert lines_of(2) == "❯ hold\n  finished 'hold'\n"
+    session.prompt(pane, "reprint", wait={})
+    assert lines_of(2) == "❯ hold\n  finished 'hold'\n"
+    assert lines_of(3) == "❯ reprint\n  finished 'reprint'\n"
 
 
 def test_a_server_killed_between_paste_and_submission_does_not_type_again(session):

@@ -184,7 +184,9 @@ def test_history_is_read_off_the_alternate_screen_and_the_agent_left_as_it_was(s
     assert read(lines=500, scroll=False)["text"] == session.read(pane, "visible") == screen
     assert session.refusal("agent.read", target=pane, source="recent", turn=1) == "turn_unavailable"
     private = session.directory / "pane-private" / f"{session.pane(pane)['terminal_id']}.json"
-    wait_until(lambda: private.exists() and '"openings":{"2":' in private.read_text())
+    wait_until(
+        lambda: private.exists() and "2" in json.loads(private.read_text()).get("openings", ())
+    )
     session.kill_server()
     wait_until(lambda: read(turn=2)["text"].splitlines()[:61] == turn)
     session.prompt(pane, "hold")

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import trio
@@ -56,7 +57,7 @@ class History:
         if process and self._turn:
             saved = self._actor.runtime.pane_files.read(self._actor.pane.terminal_id)
             if saved.rests_pid == process.pid:
-                self._rests, self._openings = dict(saved.rests), saved.openings
+                self._rests, self._openings = saved.rests, saved.openings
 
     def note_prompt(self, text: str) -> None:
         self._draft = text
@@ -79,16 +80,17 @@ class History:
     def _begin_turn(self, turn: int, process: Process) -> None:
         if self._rest:
             self._rests[turn] = self._rest
-            self._rests.pop(turn - REMEMBERED_TURNS, None)
-        opening = input_box.opening_of(self._draft)
+        if (opening := input_box.opening_of(self._draft)) is not None:
+            self._openings[turn] = opening
+        self._rests.pop(turn - REMEMBERED_TURNS, None)
+        self._openings.pop(turn - REMEMBERED_TURNS, None)
         self._turn, self._rest = turn, None
-        self._openings = {} if opening is None else {turn: opening}
         self._actor.runtime.nursery.start_soon(self._save, process.pid)
 
     async def _save(self, pid: int) -> None:
-        await self._actor.launcher.remember(
-            rests=dict(self._rests), openings=self._openings, rests_pid=pid
-        )
+        files, terminal = self._actor.runtime.pane_files, self._actor.pane.terminal_id
+        rests, openings = dict(self._rests), dict(self._openings)
+        await files.update(terminal, rests=rests, openings=openings, rests_pid=pid)
 
     async def of_turn(self, turn: int, may_scroll: bool) -> list[str]:
         agent, terminal = self._actor.state, self._actor.pane.screen.terminal
@@ -100,10 +102,33 @@ class History:
             return self._above_box(await self._latest_turn(may_scroll))
         if turn not in self._rests:
             raise _unavailable(turn, "it is too old, or no server saw it begin")
-        lines = self._since(self._rests[turn])
-        if following := self._rests.get(turn + 1):
-            return lines[: max(0, len(lines) - len(self._since(following)))]
-        return self._above_box(lines)
+        lines = self._in_reprint(turn) or self._between_rests(turn)
+        if turn == agent.turn:
+            return self._above_box(lines)
+        if not lines:
+            raise _unavailable(turn, "its lines are no longer in the pane's history")
+        return lines
+
+    def _between_rests(self, turn: int) -> list[str]:
+        lines, following = self._since(self._rests[turn]), self._rests.get(turn + 1)
+        return lines[: max(0, len(lines) - len(self._since(following)))] if following else lines
+
+    def _in_reprint(self, turn: int) -> list[str]:
+        """On a resize, agents wipe the screen and print it all again. Prompts then part turns."""
+        terminal, mark = self._actor.pane.screen.terminal, self._rests[turn].mark
+        if not terminal.wiped_since(mark):
+            return []
+        lines = terminal.lines_since(mark)
+        start = end = len(lines)
+        for later in range(self._turn, turn - 1, -1):
+            if (echo := self._echo_of(later, lines[:start])) is None:
+                return []
+            start, end = echo, start
+        return lines[start:end]
+
+    def _echo_of(self, turn: int, rows: Sequence[str]) -> int | None:
+        opening = self._openings.get(turn)
+        return None if opening is None else input_box.last_echo_of(rows, opening)
 
     def _above_box(self, lines: list[str]) -> list[str]:
         """The input box and its footer belong to no turn, nor does the blank space above them."""
@@ -121,17 +146,14 @@ class History:
         return lines[next((at for at, (new, old) in pairs if new != old), count) :]
 
     async def _latest_turn(self, may_scroll: bool) -> list[str]:
-        opening = self._openings.get(self._turn)
-
-        def start(rows: Sequence[str]) -> int | None:
-            return None if opening is None else input_box.last_echo_of(rows, opening)
+        start = partial(self._echo_of, self._turn)
 
         def enough(rows: Sequence[str]) -> bool:
             """On the first row the prompt may only be pinned, above a later part of the answer."""
             return len(rows) >= MOST_ROWS_OF_A_TURN or bool(start(rows))
 
         rows = self.unscrolled or self._rows()
-        if may_scroll and opening is not None and not enough(rows) and self.can_scroll():
+        if may_scroll and self._turn in self._openings and not enough(rows) and self.can_scroll():
             rows = await self.scroll_up(enough)
         return rows[start(rows) or 0 :]
 

@@ -6,10 +6,9 @@ import math
 import os
 import signal
 from collections.abc import AsyncIterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import trio
-from msgspec.structs import replace
 
 from herdr.actors.agent.sight import screen_of
 from herdr.actors.flag import Flag
@@ -50,7 +49,6 @@ class Launcher:
         self._typing = False
         self._at_prompt_since = math.inf
         self._resume_due = Flag()
-        self._file_turn = trio.Lock()
 
     def follow(self, now: float) -> None:
         """End a launch whose command has ended, or whose time has run out."""
@@ -77,7 +75,7 @@ class Launcher:
     ) -> Change:
         async def work() -> Change:
             await self._wait_for_prompt(PROMPT_PATIENCE, through_jobs=False)
-            await self.remember(agent_options=options)
+            await self._keep_options(options)
             async with self._launching(command, argv, cause, key) as change:
                 return change
 
@@ -131,18 +129,10 @@ class Launcher:
         """Keep the options of an agent that was started by hand."""
         if not self._actor.state.launched:
             options = repeatable_options(found.kind, found.arguments)
-            self._runtime.nursery.start_soon(lambda: self.remember(agent_options=options))
+            self._runtime.nursery.start_soon(self._keep_options, options)
 
-    async def remember(self, **changes: Any) -> None:
-        """Change the pane's private file."""
-        files = self._runtime.pane_files
-        async with self._file_turn:
-            secrets = files.read(self._terminal)
-            if (changed := replace(secrets, **changes)) != secrets:
-                try:
-                    await trio.to_thread.run_sync(files.write, self._terminal, changed)
-                except (OSError, UnicodeError) as error:
-                    log.warning("cannot save how to resume %s: %s", self._terminal, error)
+    async def _keep_options(self, options: list[str]) -> None:
+        await self._runtime.pane_files.update(self._terminal, agent_options=options)
 
     async def _wait_for_prompt(self, patience: float, through_jobs: bool) -> None:
         actor, front = self._actor, self._actor.foreground

@@ -132,6 +132,7 @@ class _Launch:
         self._deadline = began + self._seconds
 
     def wait(self) -> None:
+        advice = "; if a wrapper hides it, have that export HERDR_AGENT=KIND"
         while time.monotonic() < self._deadline:
             agent = (self._name and self._get(self._name)) or self._get(self._pane)
             if time.monotonic() >= self._deadline:
@@ -140,10 +141,12 @@ class _Launch:
                 self._check_still_there()
             elif self._is_ready(agent):
                 return self._call.print_result(self._started | {"agent": agent})
+            elif "agent" in agent:
+                advice = "; look with `pane read`, and allow more with `agent start --timeout`"
             time.sleep(POLL_SECONDS)
         time.sleep(BUSY_POLL_SECONDS)
         self._get(self._name or self._pane, "cli:agent:start:timeout")
-        raise HerdrError("timeout", f"the agent was not ready after {self._seconds:g} s")
+        raise HerdrError("timeout", f"the agent was not ready after {self._seconds:g} s{advice}")
 
     def _get(self, target: str, request_id: str | None = None) -> Json | None:
         try:

@@ -125,7 +125,7 @@ async def _take(call: Call, command: HookCommand, resume_argv: list[str] | None 
         if actor and not ignored:
             actor.agent.note_report()
             if resume_argv:
-                await actor.agent.launcher.remember(resume_argv=resume_argv)
+                await call.runtime.pane_files.update(pane.terminal, resume_argv=resume_argv)
         return await commit.done()
 
     await call.once(take)
