@@ -50,9 +50,7 @@ class PaneActor(Actor):
         self.held = held
         self.screen = Screen(held, runtime.host, runtime.keeper.after_crash)
         self.input = InputQueue(held.master_fd, self._editor_in_front)
-        self.output = OutputReader(
-            held.master_fd, self.screen, runtime.right_of_way, self._on_output
-        )
+        self.output = OutputReader(held.master_fd, self.screen, runtime.traffic, self._on_output)
         self.notice_listeners: set[Callable[[notices.Notice], None]] = set()
         # Called once the process has exited and its output is on the screen, which then closes.
         self.exit_listeners: set[Callable[[], None]] = set()
@@ -136,6 +134,7 @@ class PaneActor(Actor):
 
     def type(self, data: bytes, failure: str = "pane_send_failed") -> None:
         """Queue input at once."""
+        self.output.attend()
         self.input.put(data, failure)
         self.recent_input.note(data)
         if b"\r" in data or b"\n" in data:
@@ -219,6 +218,7 @@ class PaneActor(Actor):
         terminal = self.screen.terminal
         self.screen.tape.note_acted_on()
         if replies := terminal.take_replies():
+            self.output.pace.note_interest()
             with contextlib.suppress(Refused):  # It asks without ever reading the answers.
                 self.input.put(replies)
         for notice in terminal.take_notices():

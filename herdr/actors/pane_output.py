@@ -9,15 +9,13 @@ from collections.abc import Callable, Iterator
 import trio
 
 from herdr.actors.flag import Flag
+from herdr.actors.pacing import Pace, Traffic
 from herdr.actors.screen import Screen
 
 # How long one pane may read before the others get a turn.
 TURN_SECONDS = 0.0005
-# A request takes several task switches, and each would otherwise wait for a flood's whole turn.
-SWITCHES_BETWEEN_TURNS = 2
 # One read can take far longer than a turn if the output is hostile. Its pane then rests as long.
 OVERLONG_TURN_SECONDS = 0.02
-ECHO_SECONDS = 0.003
 OPEN_FRAME_SECONDS = 0.5
 # What a process that has ended can have left in its PTY, with a wide margin.
 MAX_DRAINED = 1024 * 1024
@@ -37,35 +35,11 @@ class Follower:
         self.advanced = Flag()
 
 
-class RightOfWay:
-    """For a moment after a key, floods in other panes stop, which frees the CPUs for its echo."""
-
-    def __init__(self) -> None:
-        self._holder: Screen | None = None
-        self._until = 0.0
-
-    def grant(self, screen: Screen) -> None:
-        now = trio.current_time()
-        # Not renewed at once, so that a stream of input leaves floods half of the time.
-        if now > self._until + ECHO_SECONDS:
-            self._holder, self._until = screen, now + ECHO_SECONDS
-
-    async def give_way(self, screen: Screen) -> None:
-        for _ in range(SWITCHES_BETWEEN_TURNS):
-            await trio.lowlevel.checkpoint()
-        if screen is not self._holder and trio.current_time() < self._until:
-            await trio.sleep_until(self._until)
-
-
 class OutputReader:
     def __init__(
-        self,
-        master_fd: int,
-        screen: Screen,
-        right_of_way: RightOfWay,
-        on_output: Callable[[], None],
+        self, master_fd: int, screen: Screen, traffic: Traffic, on_output: Callable[[], None]
     ) -> None:
-        self._right_of_way = right_of_way
+        self.pace = Pace(traffic)
         self.followers: set[Follower] = set()
         self.redraw_watcher: Callable[[], None] | None = None
         """Called before each redraw, to see screens that one read both draws and erases."""
@@ -74,6 +48,7 @@ class OutputReader:
         self._on_output = on_output
         self._hung_up = False
         self._has_more = False
+        self._until_tick: trio.CancelScope | None = None
         self._timed_frame = -1
         self._frame_deadline = math.inf
 
@@ -88,13 +63,21 @@ class OutputReader:
                 self._screen.tape.checkpoint()  # Or a replay would do many such turns in one go.
                 await trio.sleep(taken)
             elif self._has_more:
-                await self._right_of_way.give_way(self._screen)
+                await self.pace.traffic.give_way(self.pace)
             if self.followers:
                 await self._wait_for_followers(MAX_LEAD)
             if self._hung_up:
                 # The process may open its terminal again, and nothing signals that.
                 await trio.sleep(poll)
                 poll = min(2 * poll, LONGEST_REOPEN_POLL)
+
+    def attend(self) -> None:
+        """Somebody wants this pane: read what has been left for a tick, and then without delay."""
+        self.pace.note_interest()
+        if scope := self._until_tick:
+            self._until_tick = None
+            scope.cancel()
+            self._read_turn()
 
     async def drain(self) -> None:
         """Read what an ended process left, and let the followers see it."""
@@ -109,7 +92,7 @@ class OutputReader:
         terminal = self._screen.terminal
         if not terminal.synchronized:
             if not self._has_more:
-                await trio.lowlevel.wait_readable(self._fd)
+                await self._wait_for_tick_or_output()
             return
         if terminal.frames != self._timed_frame:
             self._timed_frame = terminal.frames
@@ -118,6 +101,16 @@ class OutputReader:
             await trio.lowlevel.wait_readable(self._fd)
         if patience.cancelled_caught:
             self._end_frame()
+
+    async def _wait_for_tick_or_output(self) -> None:
+        if self.followers or self.redraw_watcher or (tick := self.pace.next_tick()) is None:
+            await trio.lowlevel.wait_readable(self._fd)
+            return
+        try:
+            with trio.move_on_at(tick) as self._until_tick:
+                await trio.sleep_forever()
+        finally:
+            self._until_tick = None
 
     def _end_frame(self) -> None:
         if self._screen.terminal.synchronized:
@@ -133,6 +126,7 @@ class OutputReader:
                 break
         self._has_more = count > 0
         if total:
+            self.pace.note_output(total)
             self._on_output()
         return total
 

@@ -12,8 +12,8 @@ import trio
 from herdr.actors.bulletin import Bulletin
 from herdr.actors.exits import ShutdownWatch
 from herdr.actors.keeper_link import KeeperLink
+from herdr.actors.pacing import Traffic
 from herdr.actors.pane_files import PaneFiles
-from herdr.actors.pane_output import RightOfWay
 from herdr.actors.store import Store
 from herdr.agents.catalog import Catalog
 from herdr.config import Config
@@ -49,7 +49,7 @@ class Runtime:
         self.host = Host()
         self.host_focused = True
         self.shutdown_watch = ShutdownWatch()
-        self.right_of_way = RightOfWay()
+        self.traffic = Traffic()
         self.replay_turn = trio.Lock()
         self.resume_turn = trio.Lock()
         self.git_turn = trio.CapacityLimiter(2)

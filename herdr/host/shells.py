@@ -11,6 +11,8 @@ POSIX_SHELLS = frozenset({"sh", "bash", "dash", "ash", "zsh", "ksh", "mksh"})
 LINE_EDITORS = frozenset({"bash", "zsh", "fish", "tcsh", "nu", "elvish", "xonsh", "pwsh"})
 # In canonical mode the kernel drops whatever a line has beyond this.
 LONGEST_CANONICAL_LINE = 4095 if sys.platform == "linux" else 1023
+# How much unread output a PTY takes before its program has to wait.
+PTY_OUTPUT_ROOM = 12 * 1024 if sys.platform == "linux" else 1024
 
 
 def default_shell(configured: str) -> str:

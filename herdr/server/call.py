@@ -57,6 +57,7 @@ class Call:
         actor = self.runtime.panes.get(pane.terminal)
         if actor is None:
             raise Refused(failure, f"{pane.id} has no process: {pane.restore_error}")
+        actor.output.attend()
         return pane, actor
 
     async def change(self, command: Command) -> Change:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 import trio
 
+from herdr.actors.pane import PaneActor
 from herdr.actors.runtime import Runtime
 from herdr.actors.screen import Screen
 from herdr.protocol import stream
@@ -47,9 +48,9 @@ def _frame_of(terminal_id: str, screen: Screen, sent: list[Line]) -> stream.Fram
 
 
 class _Watched:
-    def __init__(self, terminal_id: str, screen: Screen, on_change: Callable[[], None]) -> None:
-        self.terminal_id = terminal_id
-        self.screen = screen
+    def __init__(self, pane: PaneActor, on_change: Callable[[], None]) -> None:
+        self.pane = pane
+        self.screen = pane.screen
         self.stale = True
         self.flooding = False
         self._revision = math.inf
@@ -57,7 +58,7 @@ class _Watched:
         self._sent: list[Line] = []
         self._cols = 0
         self._status: object = None
-        screen.watchers.add(self.touch)
+        self.screen.watchers.add(self.touch)
 
     def touch(self) -> None:
         if not self.stale:
@@ -65,6 +66,7 @@ class _Watched:
             self._on_change()
 
     def next_frame(self) -> stream.Frame | None:
+        self.pane.output.attend()
         self.stale = False
         if self.screen.closed or self.screen.terminal.torn:
             return None
@@ -72,7 +74,7 @@ class _Watched:
         self.flooding, self._revision = revision - self._revision > FLOOD_BYTES, revision
         if self._cols != self.screen.terminal.cols:
             self._cols, self._sent = self.screen.terminal.cols, []
-        frame = _frame_of(self.terminal_id, self.screen, self._sent)
+        frame = _frame_of(self.pane.terminal_id, self.screen, self._sent)
         before, self._status = self._status, stream.frame_status(frame)
         return frame if frame.lines or before != self._status else None
 
@@ -101,8 +103,8 @@ class FrameSource:
         """A wanted terminal may only now have a process."""
         for terminal_id in self._wanted:
             actor, watched = self._runtime.panes.get(terminal_id), self._watched.get(terminal_id)
-            if actor is not None and (watched is None or watched.screen is not actor.screen):
-                self._watched[terminal_id] = _Watched(terminal_id, actor.screen, self._wake)
+            if actor is not None and (watched is None or watched.pane is not actor):
+                self._watched[terminal_id] = _Watched(actor, self._wake)
 
     def hurry(self) -> None:
         """The user has done something and is waiting to see it."""

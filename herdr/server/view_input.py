@@ -11,7 +11,7 @@ WHEEL_DIRECTIONS = {"wheel_up": 1, "wheel_down": -1}
 
 def deliver(runtime: Runtime, pane: PaneActor, event: Key | Mouse | Paste | Verbatim) -> None:
     modes = pane.screen.terminal.modes
-    runtime.right_of_way.grant(pane.screen)
+    runtime.traffic.note_key(pane.output.pace)
     match event:
         case Mouse():
             _mouse(runtime, pane, event)

@@ -61,6 +61,7 @@ async def search(call: Call, params: api.PaneSearch) -> api.SearchResult:
         for pane in call.state.panes_in(workspace):
             await trio.lowlevel.checkpoint()
             if actor := call.runtime.panes.get(pane.terminal):
+                actor.output.attend()
                 newest_first = actor.screen.terminal.lines_since()[::-1]
                 found = await matcher.find(newest_first, params.limit + 1)
                 truncated |= len(found) > params.limit
