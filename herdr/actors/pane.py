@@ -16,7 +16,7 @@ from herdr.actors.keeper_link import Held
 from herdr.actors.pane_output import OutputReader
 from herdr.actors.runtime import Runtime
 from herdr.actors.screen import Screen
-from herdr.actors.settling import settle_after_bursts
+from herdr.actors.settling import catch_up_in_silence, settle_after_bursts
 from herdr.actors.store import RETRY_SECONDS
 from herdr.host import processes, shells
 from herdr.host.clock import now_ms
@@ -95,6 +95,7 @@ class PaneActor(Actor):
             nursery.start_soon(self.directory.run)
             nursery.start_soon(self._look_after_enter)
             nursery.start_soon(settle_after_bursts, self.screen)
+            nursery.start_soon(catch_up_in_silence, self.screen)
             while self.held.exit is None:
                 await self.exited.wait()
             nursery.cancel_scope.cancel()
@@ -218,7 +219,7 @@ class PaneActor(Actor):
         terminal = self.screen.terminal
         self.screen.tape.note_acted_on()
         if replies := terminal.take_replies():
-            self.output.pace.note_interest()
+            self.output.pace.interrupt()
             with contextlib.suppress(Refused):  # It asks without ever reading the answers.
                 self.input.put(replies)
         for notice in terminal.take_notices():

@@ -48,7 +48,7 @@ class OutputReader:
         self._on_output = on_output
         self._hung_up = False
         self._has_more = False
-        self._until_tick: trio.CancelScope | None = None
+        self._awaits_tick = False
         self._timed_frame = -1
         self._frame_deadline = math.inf
 
@@ -73,10 +73,10 @@ class OutputReader:
 
     def attend(self) -> None:
         """Somebody wants this pane: read what has been left for a tick, and then without delay."""
-        self.pace.note_interest()
-        if scope := self._until_tick:
-            self._until_tick = None
-            scope.cancel()
+        self.pace.last_interest = trio.current_time()
+        if self._awaits_tick:
+            self._awaits_tick = False
+            self.pace.traffic.until_tick.unpark_all()
             self._read_turn()
 
     async def drain(self) -> None:
@@ -91,26 +91,29 @@ class OutputReader:
     async def _wait_for_output(self) -> None:
         terminal = self._screen.terminal
         if not terminal.synchronized:
+            self._timed_frame = -1
             if not self._has_more:
                 await self._wait_for_tick_or_output()
             return
-        if terminal.frames != self._timed_frame:
-            self._timed_frame = terminal.frames
+        if terminal.frames_ended != self._timed_frame:
+            self._timed_frame = terminal.frames_ended
             self._frame_deadline = trio.current_time() + OPEN_FRAME_SECONDS
         with trio.move_on_at(self._frame_deadline) as patience:
-            await trio.lowlevel.wait_readable(self._fd)
+            await self._wait_for_tick_or_output()
         if patience.cancelled_caught:
             self._end_frame()
 
     async def _wait_for_tick_or_output(self) -> None:
-        if self.followers or self.redraw_watcher or (tick := self.pace.next_tick()) is None:
+        is_urgent = self._has_more or self.followers or self.redraw_watcher
+        if is_urgent or not self.pace.can_wait_for_tick:
             await trio.lowlevel.wait_readable(self._fd)
             return
+        self._awaits_tick = True
+        self.pace.traffic.order_tick()
         try:
-            with trio.move_on_at(tick) as self._until_tick:
-                await trio.sleep_forever()
+            await self.pace.traffic.until_tick.park()
         finally:
-            self._until_tick = None
+            self._awaits_tick = False
 
     def _end_frame(self) -> None:
         if self._screen.terminal.synchronized:

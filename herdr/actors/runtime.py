@@ -49,7 +49,7 @@ class Runtime:
         self.host = Host()
         self.host_focused = True
         self.shutdown_watch = ShutdownWatch()
-        self.traffic = Traffic()
+        self.traffic = Traffic(nursery)
         self.replay_turn = trio.Lock()
         self.resume_turn = trio.Lock()
         self.git_turn = trio.CapacityLimiter(2)

@@ -1,7 +1,7 @@
-"""Counting a pane's history in the background, once a burst of output is over.
+"""Catching up with a pane's screen and history in the background, once its output has eased.
 
-A flood leaves its rows uncounted. Without this, the first listing of panes would count every
-pane's at once, and so would the first one after each restart of the server.
+Output waits unemulated, and a flood leaves its rows uncounted. Without this, the first listing
+of panes would do that work for all at once, and so would the first after each server restart.
 """
 
 import trio
@@ -11,6 +11,23 @@ from herdr.actors.screen import Screen
 
 BURST_BYTES = 128 * 1024
 LULL_SECONDS = 0.1
+WORTH_CATCHING_UP = 2048
+SILENCE_SECONDS = 2.0
+
+
+async def catch_up_in_silence(screen: Screen) -> None:
+    terminal, due = screen.terminal, Flag()
+
+    def note_change() -> None:
+        if terminal.waiting > WORTH_CATCHING_UP:
+            due.set()
+
+    with listening(screen.watchers, note_change):
+        while True:
+            await due.wait()
+            await trio.sleep(SILENCE_SECONDS)
+            if not due.raised:
+                terminal.catch_up()
 
 
 async def settle_after_bursts(screen: Screen) -> None:

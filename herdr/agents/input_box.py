@@ -52,9 +52,7 @@ def find_input_box(layout: InputLayout, screen: str) -> InputBox | None:
         return None
     end = match.start("footer") if match.groupdict().get("footer") is not None else match.end()
     below = screen[end:]
-    if offers_choices(below.split("\n")) or (
-        layout.unless_below and layout.unless_below.search(below)
-    ):
+    if _is_menu(below) or (layout.unless_below and layout.unless_below.search(below)):
         return None
     text = match["text"] or ""
     if layout.decoration:
@@ -64,6 +62,11 @@ def find_input_box(layout: InputLayout, screen: str) -> InputBox | None:
         screen.count("\n", 0, end - 1) + 1,
         "\n".join(row.strip() for row in text.split("\n")),
     )
+
+
+@lru_cache(maxsize=64)  # A footer stays the same for many frames.
+def _is_menu(below: str) -> bool:
+    return offers_choices(below.split("\n"))
 
 
 def cropped(layout: InputLayout, screen: str) -> str:

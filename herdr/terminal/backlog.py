@@ -10,28 +10,39 @@ from herdr.terminal.device import SYNCHRONIZED, Device
 from herdr.terminal.parser import Parser
 from herdr.terminal.pen import BACKGROUND
 
+BEGIN_FRAME, END_FRAME = b"\x1b[?2026h", b"\x1b[?2026l"
 MAX_LOG = 512 * 1024
 MAX_REDRAWS = 64 * 1024
 """At worst they are all emulated in one go, while every other pane waits."""
-MAX_OPEN_LINE = 4096
+MAX_UNFINISHED = 8192
 
 _HARMLESS_SO_FAR = re.compile(
-    rb"""(?: [\t\r\ -\xff]++ | \x1b%b | \x1b\]8;[\ -~]*+ (?:\a | \x1b\\ | \x1b?\Z) )*+
+    rb"""(?: [\t\r\n\ -\xff]++ | \x1b%b | \x1b\]8;[\ -~]*+ (?:\a | \x1b\\ | \x1b?\Z) )*+
          (?: \x1b (?:\[[0-?]*+ | \]8?)? )?"""
     % overdraw.SEQUENCE,
     re.VERBOSE,
 )
 
 
+def _finished_length(data: bytes) -> int:
+    end = data.rfind(b"\n") + 1
+    if b"?" in data:  # Much quicker to rule out than the markers themselves.
+        frames, marker, rest = data.rpartition(END_FRAME)
+        if BEGIN_FRAME in rest:
+            return len(frames + marker) + rest.index(BEGIN_FRAME)
+        end = max(end, len(frames + marker))
+    return end if len(data) - end <= MAX_UNFINISHED else max(end, data.rfind(b"\r") + 1)
+
+
 class Backlog:
-    """In the order of the output: redraws, then whole lines of log, then an unfinished line."""
+    """In the order of the output: redraws, whole lines of log, an unfinished line or frame."""
 
     def __init__(self, device: Device, parser: Parser) -> None:
         self._device = device
         self._parser = parser
         self._redraws = bytearray()
         self._log = bytearray()
-        self._open_line = b""
+        self._unfinished = b""
         self._without_background = 0
         """How much of the log is known to be printed on the default background."""
         self.emulated = 0
@@ -39,42 +50,50 @@ class Backlog:
 
     def feed(self, data: bytes) -> None:
         device = self._device
-        if not self._may_wait and not device.alternate and SYNCHRONIZED not in device.mode:
-            # Someone may have looked in the middle of a sequence or a link.
-            line, newline, data = data.partition(b"\n")
-            self._emulate(line + newline)
-        if not (self._may_wait and self._keep(self._open_line + data)):
+        if not self._may_wait and not device.alternate:
+            # Someone may have looked in the middle of a frame, a sequence or a link.
+            rest, end, data = data.partition(END_FRAME if SYNCHRONIZED in device.mode else b"\n")
+            self._emulate(rest + end)
+        if not (self._may_wait and self._keep(self._unfinished + data)):
             self.catch_up()
             self._emulate(data)
         elif len(self._log) >= MAX_LOG or len(self._redraws) >= MAX_REDRAWS:
-            self._apply_all_but_open_line()
+            self._apply_finished()
 
     def catch_up(self) -> None:
         if self._redraws or self._log:
-            self._apply_all_but_open_line()
-        if self._open_line:
-            line, self._open_line = self._open_line, b""
-            self._parser.feed(line)
+            self._apply_finished()
+        if self._unfinished:
+            rest, self._unfinished = self._unfinished, b""
+            self._parser.feed(rest)
+
+    @property
+    def size(self) -> int:
+        return len(self._redraws) + len(self._log) + len(self._unfinished)
+
+    @property
+    def holds_frame(self) -> bool:
+        return self._unfinished.startswith(BEGIN_FRAME)
 
     @property
     def _may_wait(self) -> bool:
         """What already waits cannot change the answer."""
-        return self._parser.idle and self._device.scrolls_plainly
+        device = self._device
+        return self._parser.idle and SYNCHRONIZED not in device.mode and device.scrolls_plainly
 
     def _emulate(self, data: bytes) -> None:
-        self.emulated += len(data)
-        self._parser.feed(data)
+        if data:
+            self.emulated += len(data)
+            self._parser.feed(data)
 
     def _keep(self, data: bytes) -> bool:
-        end = data.rfind(b"\n") + 1
-        if len(data) - end > MAX_OPEN_LINE:
-            end = max(end, data.rfind(b"\r") + 1)
+        end = _finished_length(data)
         lines, rest = data[:end], data[end:]
-        if len(rest) > MAX_OPEN_LINE or not _HARMLESS_SO_FAR.fullmatch(rest):
+        if len(rest) > MAX_UNFINISHED or not _HARMLESS_SO_FAR.fullmatch(rest):
             return False
         if lines and not (self._keep_log(lines) or self._keep_redraws(lines)):
             return False
-        self._open_line = rest
+        self._unfinished = rest
         return True
 
     def _keep_log(self, lines: bytes) -> bool:
@@ -89,7 +108,7 @@ class Backlog:
 
     def _is_on_default_background(self) -> bool:
         if self._redraws or skipping.may_set_background(self._log[self._without_background :]):
-            self._apply_all_but_open_line()
+            self._apply_finished()
         return not (self._device.pen & BACKGROUND or self._device.grid[-1].fill)
 
     def _keep_redraws(self, data: bytes) -> bool:
@@ -97,7 +116,7 @@ class Backlog:
             return False
         # A log that is shorter than the screen may be part of a frame that is about to be erased.
         if self._log.count(b"\n") >= self._device.lines:
-            self._apply_all_but_open_line()
+            self._apply_finished()
         self._redraws += self._take_log() + data
         self.emulated += len(data)
         return True
@@ -106,7 +125,7 @@ class Backlog:
         log, self._log, self._without_background = bytes(self._log), bytearray(), 0
         return log
 
-    def _apply_all_but_open_line(self) -> None:
+    def _apply_finished(self) -> None:
         device, redraws, log = self._device, bytes(self._redraws), self._take_log()
         if redraws:
             self._redraws = bytearray()

@@ -12,7 +12,6 @@ from herdr.terminal.screen import CHARSETS, SavedCursor
 _AS_THEY_ARE = (
     "charset",
     "cursor_shape",
-    "frames",
     "keep_history_on_3j",
     "keyboard_stacks",
     "modify_other_keys",

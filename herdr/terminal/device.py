@@ -73,7 +73,6 @@ class Device(Screen):
         self.host = Host()
         self.replies = bytearray()
         self.notices: deque[Notice] = deque(maxlen=MAX_NOTICES)
-        self.frames = 0
         """How many synchronized updates have begun."""
         super().__init__(cols, rows, history)
         self.reset()
@@ -131,7 +130,6 @@ class Device(Screen):
     def switch_private_modes(self, on: bool, *modes: int) -> None:
         for mode in modes:
             if (flag := private(mode)) in _FLAGS:
-                self.frames += on and flag == SYNCHRONIZED and flag not in self.mode
                 (self.mode.add if on else self.mode.discard)(flag)
                 if flag == DECOM:
                     self.cursor_position()

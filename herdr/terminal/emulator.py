@@ -5,7 +5,7 @@ from typing import Any
 from pyte.modes import DECTCEM
 
 from herdr.terminal import checkpoint, reading, reflow
-from herdr.terminal.backlog import Backlog
+from herdr.terminal.backlog import END_FRAME, Backlog
 from herdr.terminal.device import SYNCHRONIZED, Device
 from herdr.terminal.history import History
 from herdr.terminal.modes import Modes
@@ -40,12 +40,24 @@ class Terminal:
         self._backlog = Backlog(self._device, self._parser)
         self.revision = 0
         """Rises with every byte of output, and with each resize and clear."""
+        self.frames_ended = 0
+        """Tells one open synchronized update from the next."""
 
     # Output
 
     def feed(self, data: bytes) -> None:
         self.revision += len(data)
+        self.frames_ended += self.synchronized and END_FRAME in data
         self._backlog.feed(data)
+
+    def catch_up(self) -> None:
+        """Apply the output that waits. Looking at the screen does so too."""
+        self._backlog.catch_up()
+
+    @property
+    def waiting(self) -> int:
+        """Bytes of output that have been put off."""
+        return self._backlog.size
 
     @property
     def emulated(self) -> int:
@@ -72,7 +84,7 @@ class Terminal:
     @property
     def synchronized(self) -> bool:
         """Whether a synchronized update is open. If it stays so, call `end_synchronized`."""
-        return SYNCHRONIZED in self._device.mode
+        return SYNCHRONIZED in self._device.mode or self._backlog.holds_frame
 
     @property
     def torn(self) -> bool:
@@ -81,12 +93,7 @@ class Terminal:
         An open update is held back, so that the screen stays at the last whole frame, unless it
         is huge or asks a question.
         """
-        return self.synchronized and not self._parser.holds_frame
-
-    @property
-    def frames(self) -> int:
-        """How many synchronized updates have begun."""
-        return self._device.frames
+        return SYNCHRONIZED in self._device.mode and not self._parser.holds_frame
 
     def end_synchronized(self) -> None:
         self._backlog.catch_up()

@@ -1,6 +1,7 @@
 """Programs in a pane, from their PTY to the glass."""
 
 import contextlib
+import os
 import re
 import shlex
 import sys
@@ -87,3 +88,29 @@ def test_vim_and_htop_are_usable(glass):
     glass.type("\x1bOQ").sees("Categories")
     glass.type("\x1b[21~").lacks("Categories")
     glass.type("q").lacks("F10Quit")
+
+
+TRICKLE = """
+import itertools, os, sys, time
+for count in itertools.count():
+    print(f"frame {count}", flush=True)
+    os.symlink(str(count), f"{sys.argv[1]}.new")
+    os.replace(f"{sys.argv[1]}.new", sys.argv[1])
+    time.sleep(0.02)
+"""
+
+
+def test_a_read_of_one_among_many_trickling_panes_has_all_that_it_printed(session, tmp_path):
+    (tmp_path / "trickle.py").write_text(TRICKLE)
+    counters = {session.new_pane(): tmp_path / str(number) for number in range(6)}
+    for pane, counter in counters.items():
+        session.run(pane, f"{sys.executable} -S {tmp_path / 'trickle.py'} {counter}")
+
+    def printed(counter):
+        return int(os.readlink(counter)) if counter.is_symlink() else 0
+
+    # By then the panes have been left alone for long enough to share a tick.
+    wait_until(lambda: min(map(printed, counters.values())) > 125)
+    for pane, counter in counters.items():
+        assert f"frame {printed(counter)}" in session.read(pane, lines=100_000)
+        session.call("pane.close", pane_id=pane)

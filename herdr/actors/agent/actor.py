@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 # The least time between two looks, so that a flood costs no more than a trickle.
 PAUSE_WITH_AGENT = 0.004
 PAUSE_WITHOUT = 0.05
+PAUSE_IN_A_CROWD = 0.25
 # How long an agent that only its hook knows of outlives the command that reported it.
 REPORTED_AGENT_GRACE = 1.5
 # A reboot may kill an agent just before the server, and its conversation must still be on record.
@@ -63,6 +64,7 @@ class AgentActor(Actor):
         self._leftover = ""
         self._reported_from_command = False
         self._command_ended_at = self._left_at = self._next_look = math.inf
+        self._looked_at = -math.inf
         self._sleep = trio.CancelScope()
 
     @property
@@ -107,7 +109,12 @@ class AgentActor(Actor):
             self._stirred.set()
 
     def _on_output(self) -> None:
-        """More of the same from a job that is no agent can wait for the look that is due."""
+        if self.sight and self.pane.output.pace.lost_in_crowd:
+            due = self._looked_at + PAUSE_IN_A_CROWD
+            self._sleep.deadline = self._next_look = min(self._next_look, due)
+            self.foreground.note_activity(trio.current_time())
+            return
+        # More of the same from a job that is no agent can wait for the look that is due.
         front = self.foreground
         if front.rest and self._next_look < math.inf and self._pause() == PAUSE_WITHOUT:
             front.note_activity(trio.current_time())
@@ -135,7 +142,7 @@ class AgentActor(Actor):
         """Bring the journal up to date with the pane. `probe` looks at its processes afresh."""
         self._next_look = math.inf
         with contextlib.suppress(Refused):  # The pane is closing, or is a popup.
-            now = trio.current_time()
+            now = self._looked_at = trio.current_time()
             # A loading agent may have handed the work to a child that it has only just started.
             loading = self.sight is not None and self.state.starting and now >= self.sight.due
             if probe or loading or self._left_at < math.inf or self.foreground.needs_probe(now):

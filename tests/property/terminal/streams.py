@@ -46,6 +46,7 @@ LINKS = [
     "\x1b]8;;f:\x1b\\\x1b[m漢\x1b]8;;\x1b\\",
     "\x1b]8;;open\a",
 ]
+SEAMS = ["", "", "\x1b[?2026l\x1b[?2026h", "\x1b[2A\x1b[4G\x1b[?25h\x1b[?2026l\x1b[?2026h\x1b[2B"]
 ERASERS = ["\r\x1b[2K", "\x1b[2K\r", *("\x1b[2K\x1b[1A" * up + "\x1b[2K\x1b[G" for up in range(4))]
 
 
@@ -63,11 +64,16 @@ def log(rng, most=25):
 
 def redraws(rng):
     """Frames that are erased, mostly by as many lines as they have, and a progress bar's steps."""
-    eraser, made = rng.choice(ERASERS), []
+    eraser, seam, made = rng.choice(ERASERS), rng.choice(SEAMS), []
     for _ in range(rng.randint(1, 8)):
         height = eraser.count("A") + rng.choice([1, 1, 1, 2, 0])
-        lines = [log_line(rng, [WORDS[:4]] * 9 + [CLUSTERS, CONTROLS]) for _ in range(height)]
-        made += b"\r\n".join(lines), eraser.encode()
+        lines = [
+            log_line(rng, [WORDS[:4]] * 9 + [CLUSTERS, CONTROLS, SEAMS, ["\x1b[?25l"]])
+            for _ in range(height)
+        ]
+        if seam and lines:
+            lines[-1] = b""
+        made += b"\r\n".join(lines), (seam + eraser).encode()
         if rng.randint(0, 4) == 0:
             eraser = rng.choice(ERASERS)
         for _ in range(rng.choice([0, 0, 0, 5])):
