@@ -1,20 +1,22 @@
 """The timeline and the list of what was closed, for people to read."""
 
+from __future__ import annotations
+
 import os
 import shutil
 import time
-from collections.abc import Sequence
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-import msgspec
 from wcwidth import ljust, wcswidth
 
-from herdr.client.jsonlines import Json
-from herdr.events.agents import AgentStatus
 from herdr.host.quoting import visible
-from herdr.protocol.methods.history import ClosedList, Timeline
-from herdr.views.history.moments import duration
-from herdr.views.history.timeline import bar
+from herdr.views.history.bars import bar, duration
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from herdr.client.jsonlines import Json
+    from herdr.events.agents import AgentStatus
 
 # The glyphs differ too, for a pipe or a reader who cannot tell the colours apart.
 _LOOK: dict[AgentStatus | None, tuple[str, str]] = {
@@ -54,9 +56,8 @@ def _axis(start: int, end: int, width: int) -> str:
     return left + right.rjust(width - len(left))
 
 
-def timeline_text(result: Json, output: TextIO) -> str:
-    timeline = msgspec.convert(result, Timeline)
-    if not timeline.agents:
+def timeline_text(timeline: Json, output: TextIO) -> str:
+    if not (agents := timeline["agents"]):
         return "No agent ran in that time."
     coloured = output.isatty() and not os.environ.get("NO_COLOR")
 
@@ -65,27 +66,28 @@ def timeline_text(result: Json, output: TextIO) -> str:
         return f"\x1b[{colour}m{glyph}\x1b[0m" if coloured else glyph
 
     names, totals = [["agent", "pane"]], [["turns", "working", "blocked", "unseen"]]
-    for each in timeline.agents:
-        place = f"{each.pane_id} {_short(each.workspace)}"
-        names.append([_short(each.name or each.agent or ""), place])
-        spent = (each.working_ms, each.blocked_ms, each.unseen_ms)
-        totals.append([str(each.turns), *map(duration, spent)])
+    for each in agents:
+        place = f"{each['pane_id']} {_short(each['workspace'])}"
+        names.append([_short(each.get("name") or each.get("agent") or ""), place])
+        spent = (each["working_ms"], each["blocked_ms"], each["unseen_ms"])
+        totals.append([str(each["turns"]), *map(duration, spent)])
     left, right = _columns(names), _columns(totals)
     room = shutil.get_terminal_size().columns - wcswidth(left[0] + _GAP * 2 + right[0])
-    width, end = max(_NARROWEST_BAR, room), timeline.end
-    start = min((each.spans[0].start for each in timeline.agents if each.spans), default=end)
-    bars = ["".join(map(paint, bar(each.spans, start, end, width))) for each in timeline.agents]
+    width, end = max(_NARROWEST_BAR, room), timeline["end"]
+    start = min((each["spans"][0]["start"] for each in agents if each["spans"]), default=end)
+    bars = ["".join(map(paint, bar(each["spans"], start, end, width))) for each in agents]
     rows = zip(left, [_axis(start, end, width), *bars], right, strict=True)
     legend = _GAP.join(f"{paint(status)} {word}" for status, word in _LEGEND.items())
     return "\n".join([*(_GAP.join(row).rstrip() for row in rows), "", legend])
 
 
 def closed_text(result: Json, now: int) -> str:
-    closed = msgspec.convert(result, ClosedList).closed
+    closed = result["closed"]
     if not closed:
         return "Nothing to reopen."
     rows = [["id", "kind", "closed", "panes", "agents", "label", "directory"]]
     for each in closed:
-        age, agents = f"{duration(max(0, now - each.closed_at))} ago", ",".join(each.agents) or "-"
-        rows.append([each.id, each.kind, age, str(each.pane_count), agents, each.label, each.cwd])
+        age, panes = f"{duration(max(0, now - each['closed_at']))} ago", str(each["pane_count"])
+        agents = ",".join(each["agents"]) or "-"
+        rows.append([each["id"], each["kind"], age, panes, agents, each["label"], each["cwd"]])
     return "\n".join(line.rstrip() for line in _columns(rows))

@@ -11,7 +11,6 @@ from herdr.client import Client, NotRunning
 from herdr.client.conversation import open_envelope
 from herdr.client.errors import HerdrError
 from herdr.client.sync import Connection
-from herdr.config import load_config
 from herdr.host.paths import config_file
 from herdr.host.ssh import SSH_FAILED, Ssh
 
@@ -19,6 +18,8 @@ _GREETING_SECONDS = 20
 
 
 def ssh_to(target: str) -> Ssh:
+    from herdr.config import load_config
+
     return Ssh(target, load_config(config_file()).config.remote.manage_ssh_config)
 
 

@@ -7,6 +7,7 @@ import time
 from datetime import datetime
 from random import Random
 
+import msgspec
 import pytest
 
 from herdr.actors.past import SESSION_MODEL
@@ -27,8 +28,9 @@ from herdr.model.reopening import Reopen
 from herdr.protocol.methods.history import Span
 from herdr.server.handlers.private_files import sweep
 from herdr.views.history import closed
-from herdr.views.history.moments import duration, parse_time
-from herdr.views.history.timeline import bar, timeline
+from herdr.views.history.bars import bar, duration
+from herdr.views.history.moments import parse_time
+from herdr.views.history.timeline import timeline
 from tests.faulty_disk import FaultyDisk
 
 STAGE = Stage(Rect(0, 0, 80, 24))
@@ -145,7 +147,7 @@ def test_the_timeline_does_not_replay_segments_that_say_nothing_of_agents(monkey
 
 def test_a_bar_never_hides_a_short_turn():
     spans = [Span("idle", 0, 250), Span("working", 250, 251), Span("idle", 251, 400)]
-    assert bar([*spans, Span("done", 500, 600)], 0, 600, 6) == [
+    assert bar(msgspec.to_builtins([*spans, Span("done", 500, 600)]), 0, 600, 6) == [
         *["idle", "idle", "working", "idle", None, "done"]
     ]
 

@@ -10,7 +10,6 @@ from herdr.cli.errors import Failure, Usage
 from herdr.cli.fleet import ask_each
 from herdr.cli.machines import Machine
 from herdr.cli.remote_host import RemoteClient, RemoteHost, ssh_to
-from herdr.cli.remote_setup import prepare
 from herdr.client import HerdrError
 from herdr.host.paths import DEFAULT_SESSION, session_paths
 from herdr.protocol.command_line import command
@@ -29,6 +28,8 @@ def add(
     remote_session: Annotated[str, "The session to use there"] = DEFAULT_SESSION,
 ) -> None:
     """Start a session on an SSH host, then save the host. Offers to install herdr there."""
+    from herdr.cli.remote_setup import prepare
+
     try:
         session_paths(remote_session)
         ssh = ssh_to(target)
@@ -94,6 +95,8 @@ def disable(call: Call, machine: Name) -> None:
 @command("machine reconnect", "machine", with_machine="refused")
 def reconnect(call: Call, machine: Name) -> None:
     """Log in afresh, with any password that takes, and start the machine's session if need be."""
+    from herdr.cli.remote_setup import prepare
+
     found = machines.find_enabled(machine)
     ssh = ssh_to(found.target)
     ssh.release()

@@ -62,6 +62,12 @@ def status_server(call: Call, json: Annotated[bool, "Print JSON"] = False) -> No
         _print_fields(_server_fields(server))
 
 
+@command("channel show")
+def show_channel(call: Call) -> None:
+    """Print the update channel."""
+    print(channel())
+
+
 def channel() -> str:
     # Programs poll `status`, and loading the settings would make it four times as slow.
     try:

@@ -28,12 +28,6 @@ def update(call: Call, handoff: Handoff = False) -> None:
     _update(call, channel(), handoff, may_go_back=False)
 
 
-@command("channel show")
-def show_channel(call: Call) -> None:
-    """Print the update channel."""
-    print(channel())
-
-
 @command("channel set", "name")
 def set_channel(
     call: Call,

@@ -61,15 +61,3 @@ def snapshot_at(past: Replay[Session], newest: int, at: int | str, now: int) -> 
     seq, state = state_at(past, newest, at, now)
     journal_id = past.reader.journal_id(past.reader.bases()[-1])
     return SnapshotResult(Describer(state).snapshot(seq, journal_id))
-
-
-def duration(ms: int) -> str:
-    """The two largest units: 45s, 3m05s, 2h10m, 1d04h."""
-    minutes, seconds = divmod(round(ms / 1000), 60)
-    hours, minutes = divmod(minutes, 60)
-    days, hours = divmod(hours, 24)
-    if days:
-        return f"{days}d{hours:02}h"
-    if hours:
-        return f"{hours}h{minutes:02}m"
-    return f"{minutes}m{seconds:02}s" if minutes else f"{seconds}s"

@@ -1,7 +1,7 @@
 """What each agent was doing, and when."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from herdr.events.agents import AgentStatus
@@ -9,7 +9,7 @@ from herdr.events.panes import PaneClosed, PaneEvent, PaneMoved, PaneRestored
 from herdr.journal.errors import Expired
 from herdr.journal.replay import Replay, Step
 from herdr.model import Pane, Session
-from herdr.model.agent_state import ATTENTION, Agent
+from herdr.model.agent_state import Agent
 from herdr.protocol.methods.history import AgentTimeline, Span, Timeline
 from herdr.views.history.moments import parse_time
 
@@ -134,22 +134,3 @@ def _telling_steps(past: Replay[Session], after: int, until: int) -> Iterator[St
     for index, (base, end) in enumerate(spans):
         if telling[index] or telling[index + 1]:
             yield from past.steps(max(base, after), end)
-
-
-def bar(spans: Sequence[Span], start: int, end: int, width: int) -> list[AgentStatus | None]:
-    """A status per cell. Idle gives way to any other, so that a short turn still shows."""
-    spent = [Counter[AgentStatus]() for _ in range(width)]
-    cell = max(1, end - start) / width
-    for span in spans:
-        first, last = (span.start - start) / cell, (span.end - start) / cell
-        for index in range(max(0, int(first)), min(width, int(last) + 1)):
-            if (share := min(last, index + 1) - max(first, index)) > 1e-9:
-                spent[index][span.status] += max(1, round(share * cell))
-    return [_most_telling(times) for times in spent]
-
-
-def _most_telling(spent: Counter[AgentStatus]) -> AgentStatus | None:
-    def weight(status: AgentStatus) -> tuple[bool, int]:
-        return ATTENTION[status] > ATTENTION["idle"], spent[status]
-
-    return max(spent, key=weight, default=None)

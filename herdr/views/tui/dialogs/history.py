@@ -4,6 +4,7 @@ import time
 from functools import partial
 from itertools import groupby
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from herdr.protocol.methods.history import (
@@ -15,7 +16,7 @@ from herdr.protocol.methods.history import (
     SessionTimeline,
     Timeline,
 )
-from herdr.views.history import moments, timeline
+from herdr.views.history import bars
 from herdr.views.tui import commands, ink, roster, spans
 from herdr.views.tui.dialogs.picker import Choice, Picker, matches
 from herdr.views.tui.spans import Span, Spans
@@ -86,12 +87,14 @@ class TimelineDialog(Picker):
             (ink.TEXT if agent.running else ink.FAINT, f" {agent.name or agent.agent}"),
             (ink.FAINT, f" · {agent.workspace}"),
         ]
-        statuses = timeline.bar(agent.spans, self._timeline.start, self._timeline.end, cells)
+        statuses = bars.bar(
+            to_builtins(agent.spans), self._timeline.start, self._timeline.end, cells
+        )
         bar = [
             (roster.STATUS_INKS[status or "unknown"], _BARS[status] * len(list(run)))
             for status, run in groupby(statuses)
         ]
-        times = map(moments.duration, (agent.working_ms, agent.blocked_ms, agent.unseen_ms))
+        times = map(bars.duration, (agent.working_ms, agent.blocked_ms, agent.unseen_ms))
         totals = (ink.SOFT, _TOTALS.format(agent.turns, *times) * self._is_wide)
         left = [*spans.spread(name, (), _NAME_COLUMNS), (None, " "), *bar, totals]
         return Choice(left, (), index, partial(self.ui.focus, agent.pane_id))
