@@ -1,19 +1,14 @@
-"""Seeing every line that a pane prints, and finding the ones that match."""
+"""Seeing every line that a pane prints."""
 
 import contextlib
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import trio
 
 from herdr.actors.flag import Flag, listening
 from herdr.actors.pane import PaneActor
 from herdr.actors.pane_output import MAX_LEAD, Follower
-from herdr.agents.patterns import InvalidPattern, PatternTooSlow, compile_pattern
-from herdr.model import Refused
-from herdr.protocol.shapes import OutputMatch, RegexMatch
 
-SLICE_SECONDS = 0.001
 # Output that keeps coming is looked at in batches, each of which costs a screenful of work.
 BATCH_SECONDS = 0.005
 # A line that has not ended is read again at every look, so a long one is left to grow first.
@@ -74,34 +69,3 @@ def watching_lines(pane: PaneActor) -> Iterator[LineWatch]:
     finally:
         pane.output.followers.discard(watch.follower)
         watch.follower.advanced.set()
-
-
-class Matcher:
-    def __init__(self, match: OutputMatch) -> None:
-        self._substring = match.value
-        try:
-            self._pattern = compile_pattern(match.value) if isinstance(match, RegexMatch) else None
-        except InvalidPattern as error:
-            raise Refused("invalid_regex", str(error)) from None
-
-    async def find(self, lines: Sequence[str], limit: int = 1) -> list[int]:
-        """The indexes of the first lines that match. Other tasks run meanwhile."""
-        if self._pattern is None:
-            return [index for index, line in enumerate(lines) if self._substring in line][:limit]
-        found: list[int] = []
-        pause_at = time.perf_counter() + SLICE_SECONDS
-        try:
-            for index, line in enumerate(lines):
-                if len(found) >= limit:
-                    break
-                if self._pattern.search(line):
-                    found.append(index)
-                if time.perf_counter() > pause_at:
-                    await trio.lowlevel.checkpoint()
-                    pause_at = time.perf_counter() + SLICE_SECONDS
-        except PatternTooSlow:
-            raise Refused("invalid_regex", "the pattern takes too long on one line") from None
-        return found
-
-    async def first(self, lines: Sequence[str]) -> str | None:
-        return next((lines[index] for index in await self.find(lines)), None)

@@ -13,7 +13,8 @@ from herdr.model import Refused
 from herdr.protocol import pushed, stream
 from herdr.protocol.methods.events import Subscription
 from herdr.server.call import Call
-from herdr.server.line_watch import BATCH_SECONDS, Matcher, watching_lines
+from herdr.server.line_watch import BATCH_SECONDS, watching_lines
+from herdr.server.matching import Matcher
 from herdr.server.reading import read_screen, searched_source
 
 MAX_UNREAD = 256

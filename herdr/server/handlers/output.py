@@ -1,14 +1,13 @@
 """Reading what panes have printed."""
 
-import trio
-
 from herdr.actors.screen import Screen
 from herdr.model.lookup import find_workspace
 from herdr.protocol.methods import output as api
 from herdr.protocol.shapes import RegexMatch
 from herdr.server.agent_reading import last_lines, read_with_history
 from herdr.server.call import Call, handles
-from herdr.server.line_watch import Matcher, watching_lines
+from herdr.server.line_watch import watching_lines
+from herdr.server.matching import Matcher
 from herdr.server.reading import read_info, read_screen, searched_source
 
 MAX_HIT_LENGTH = 1000
@@ -59,16 +58,12 @@ async def search(call: Call, params: api.PaneSearch) -> api.SearchResult:
     hits, truncated = [], False
     with call.waiting():
         for pane in call.state.panes_in(workspace):
-            await trio.lowlevel.checkpoint()
             if actor := call.runtime.panes.get(pane.terminal):
                 actor.output.attend()
-                newest_first = actor.screen.terminal.lines_since()[::-1]
-                found = await matcher.find(newest_first, params.limit + 1)
+                found = await matcher.newest(actor.screen.terminal.ansi_since(), params.limit + 1)
                 truncated |= len(found) > params.limit
                 hits += [
-                    api.SearchHit(
-                        pane.id, len(newest_first) - at, newest_first[at][:MAX_HIT_LENGTH]
-                    )
-                    for at in reversed(found[: params.limit])
+                    api.SearchHit(pane.id, number, line[:MAX_HIT_LENGTH])
+                    for number, line in reversed(found[: params.limit])
                 ]
     return api.SearchResult(hits, truncated)
