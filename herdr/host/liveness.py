@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator
 
 import psutil
 
-_TIOCGPTPEER = 0x5441
+from herdr.host.resources import TIOCGPTPEER
+
 _TIOCPTYGNAME = 0x40807453
 _PEEK = os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK | os.O_CLOEXEC
 
@@ -43,7 +44,7 @@ def _unread(terminal_fd: int) -> int:
 
 def _open_slave(master_fd: int) -> int:
     if sys.platform == "linux":
-        return fcntl.ioctl(master_fd, _TIOCGPTPEER, _PEEK)
+        return fcntl.ioctl(master_fd, TIOCGPTPEER, _PEEK)
     return os.open(fcntl.ioctl(master_fd, _TIOCPTYGNAME, bytes(128)).rstrip(b"\0"), _PEEK)
 
 

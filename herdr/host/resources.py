@@ -12,7 +12,7 @@ Limits = dict[int, tuple[int, int]]
 
 _MOST_FDS = 10240 if sys.platform == "darwin" else 65536  # macOS refuses more than OPEN_MAX.
 _IUTF8 = 0x4000
-_TIOCGPTPEER = 0x5441
+TIOCGPTPEER = 0x5441
 
 
 def shared_memory(size: int) -> int:
@@ -40,7 +40,7 @@ def open_slave(master_fd: int) -> int | None:
     """
     if sys.platform == "linux":
         with contextlib.suppress(OSError):
-            return fcntl.ioctl(master_fd, _TIOCGPTPEER, os.O_RDWR | os.O_NOCTTY | os.O_CLOEXEC)
+            return fcntl.ioctl(master_fd, TIOCGPTPEER, os.O_RDWR | os.O_NOCTTY | os.O_CLOEXEC)
     return None
 
 

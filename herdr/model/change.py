@@ -11,8 +11,13 @@ from herdr.model.state import Session
 E = TypeVar("E", bound=Event)
 
 
+def cause_of(method: str, client: str | None) -> str:
+    """As the journal stores it. A view is named, so that it can tell its own changes."""
+    return method if client is None else f"{method}@{client}"
+
+
 class Change(Struct, frozen=True):
-    """`seq` is the first event's; the others count up from it. `cause` is the method called."""
+    """`seq` is the first event's; the others count up from it."""
 
     seq: int
     ts: int
@@ -24,6 +29,14 @@ class Change(Struct, frozen=True):
     @property
     def last_seq(self) -> int:
         return self.seq + len(self.events) - 1
+
+    @property
+    def method(self) -> str:
+        return self.cause.partition("@")[0]
+
+    @property
+    def client(self) -> str | None:
+        return self.cause.partition("@")[2] or None
 
     def all(self, event_type: type[E]) -> Iterator[E]:
         return (event for event in self.events if isinstance(event, event_type))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, get_arg
 
 from msgspec import Struct
 
-# read: changes nothing, so read-only clients may call it and anyone may call it again.
+# read: changes nothing, so anyone may call it again.
 # change: journaled; a repeat with the same idempotency key does nothing again.
 # act: has an effect that the journal does not hold, so it is never sent twice.
 Effect = Literal["read", "change", "act"]

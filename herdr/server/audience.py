@@ -12,6 +12,7 @@ from herdr.actors.runtime import Runtime
 from herdr.actors.session import SessionActor
 from herdr.model import Change, Refused
 from herdr.model.arranging import StageTab
+from herdr.model.change import cause_of
 from herdr.model.focus import FocusPane
 from herdr.protocol import stream
 from herdr.terminal.decoder import HostCellSize, HostColour, HostScheme
@@ -29,6 +30,7 @@ class Viewer:
 
     def __init__(self, hello: stream.Hello) -> None:
         self.hello = hello
+        self.cause = cause_of("view", hello.client)
         self.shown: stream.Show | None = None
         self.host = Host()
         self.host_focused = True
@@ -163,7 +165,7 @@ class Audience:
             self._report_focus()
             return
         viewer.tell((stream.Foreground, None), stream.Foreground(True))
-        self._runtime.observe(FocusPane(viewer.shown.pane), f"view@{viewer.hello.client}")
+        self._runtime.observe(FocusPane(viewer.shown.pane), viewer.cause)
         self._stage(viewer)
         self._adopt_host(viewer)
         self._session.stir_workspaces()
@@ -174,7 +176,7 @@ class Audience:
         self._fit_tab(viewer, viewer.shown)
 
     def _fit_tab(self, viewer: Viewer, shown: stream.Show) -> None:
-        self._runtime.observe(StageTab(shown.tab, shown.stage), f"view@{viewer.hello.client}")
+        self._runtime.observe(StageTab(shown.tab, shown.stage), viewer.cause)
 
     def _adopt_host(self, viewer: Viewer) -> None:
         self._runtime.host_focused = viewer.host_focused

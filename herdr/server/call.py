@@ -11,6 +11,7 @@ import trio
 
 from herdr.actors.pane import PaneActor
 from herdr.model import Change, Command, Pane, Refused, Session
+from herdr.model.change import cause_of
 from herdr.model.lookup import find_pane
 from herdr.protocol import wire
 from herdr.protocol.registry import Params, R_co, Result
@@ -39,8 +40,7 @@ class Call:
         self.runtime = server.runtime
         self.request = request
         self.caller = caller
-        method = request.params.declaration.name
-        self.cause = method if caller.client is None else f"{method}@{caller.client}"
+        self.cause = cause_of(request.params.declaration.name, caller.client)
         self._scope = trio.CancelScope()
 
     @property
@@ -89,9 +89,8 @@ class Call:
 
     async def earlier(self, key: str) -> Change | None:
         change = await self.runtime.store.earlier(key)
-        method = change and change.cause.partition("@")[0]
-        if method not in (None, self.request.params.declaration.name):
-            raise Refused("idempotency_key_reused", f"that key has been used for {method}")
+        if change is not None and change.method != self.request.params.declaration.name:
+            raise Refused("idempotency_key_reused", f"that key has been used for {change.method}")
         return change
 
     @contextlib.asynccontextmanager

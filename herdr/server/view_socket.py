@@ -17,14 +17,13 @@ from herdr.server import view_input
 from herdr.server.audience import Viewer
 from herdr.server.call import answer
 from herdr.server.frames import FrameSource
-from herdr.server.listening import send_all
+from herdr.server.listening import RECEIVE_SIZE, send_all
 from herdr.server.pasted_images import save_image
 from herdr.server.server import Server
 from herdr.terminal.keys import Key, Paste
 from herdr.terminal.mouse import Mouse
 
 HELLO_SECONDS = 10.0
-RECEIVE_SIZE = 64 * 1024
 MAX_REQUESTS_UNDER_WAY = 256
 MAX_UNSENT_REPLIES = 64
 # Further behind than this, the whole state is the quicker way to catch up.
@@ -208,7 +207,5 @@ class _View:
 
 
 def _pack_change(change: Change) -> bytes:
-    client = change.cause.partition("@")[2] or None
-    return stream.pack(
-        stream.Changed(change.last_seq, change.ts, stream.pack_events(change.events), client)
-    )
+    events = stream.pack_events(change.events)
+    return stream.pack(stream.Changed(change.last_seq, change.ts, events, change.client))

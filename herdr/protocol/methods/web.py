@@ -5,8 +5,7 @@ from typing import Annotated
 from herdr.protocol.fields import Count, PaneId, TimeoutMs, about
 from herdr.protocol.methods.input import Keys
 from herdr.protocol.registry import Ok, Params, Result, Shape, method
-
-Colour = int | tuple[int, int, int] | None
+from herdr.terminal.style import Colour
 
 
 class Look(Shape, frozen=True):

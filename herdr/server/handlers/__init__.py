@@ -1,4 +1,4 @@
-"""What each method does, a module for each topic. Importing this registers them all."""
+"""Each topic's handlers, and any services that it runs. Importing this registers them all."""
 
 from herdr.topics import import_all
 
