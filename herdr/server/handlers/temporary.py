@@ -1,6 +1,6 @@
 """Overlays and the popup."""
 
-from herdr.events.temporary import PopupSize, Purpose
+from herdr.events.temporary import Purpose
 from herdr.model import Command, Pane, Refused
 from herdr.model.deciding import NewPane
 from herdr.model.lookup import find_pane
@@ -18,11 +18,6 @@ def overlay(
     return OpenForPurpose(SplitPane(over.id, new, "right"), Purpose(plugin, entry, overlay=True))
 
 
-def refuse_sizes(width: PopupSize | None, height: PopupSize | None) -> None:
-    if (width, height) != (None, None):
-        raise Refused("invalid_params", "only a popup has a width and a height")
-
-
 @handles(api.TerminalOpen)
 async def open_terminal(call: Call, params: api.TerminalOpen) -> Ok:
     async def plan() -> Command:
@@ -31,7 +26,8 @@ async def open_terminal(call: Call, params: api.TerminalOpen) -> Ok:
         new = plan_pane(call.runtime, params.cwd, params.env, pane, label=params.title, argv=argv)
         if params.placement == "popup":
             return OpenPopup(new, params.width, params.height)
-        refuse_sizes(params.width, params.height)
+        if (params.width, params.height) != (None, None):
+            raise Refused("invalid_params", "only a popup has a width and a height")
         return overlay(pane, new)
 
     await call.change_after(plan)
