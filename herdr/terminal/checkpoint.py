@@ -63,6 +63,7 @@ def save(device: Device, bare: bool) -> dict[str, Any]:
         "grid": [_save_row(row, bare) for row in device.grid],
         "primary": [_save_row(row, bare) for row in device.primary or ()],
         "history": device.history.save(),
+        "frames": 0,  # Needed by 0.9.0, which takes over again if a handoff fails.
     }
 
 

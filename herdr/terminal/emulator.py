@@ -42,12 +42,15 @@ class Terminal:
         """Rises with every byte of output, and with each resize and clear."""
         self.frames_ended = 0
         """Tells one open synchronized update from the next."""
+        self._last_bytes = b""
 
     # Output
 
     def feed(self, data: bytes) -> None:
         self.revision += len(data)
-        self.frames_ended += self.synchronized and END_FRAME in data
+        if self.synchronized:
+            self.frames_ended += END_FRAME in self._last_bytes + data
+        self._last_bytes = (self._last_bytes + data[-len(END_FRAME) :])[1 - len(END_FRAME) :]
         self._backlog.feed(data)
 
     def catch_up(self) -> None:
@@ -229,6 +232,7 @@ class Terminal:
             "parser": self._parser.save(),
             "size": (self.cols, self.rows),
             "revision": self.revision,
+            "cut_off": b"",  # Needed by 0.9.0, which takes over again if a handoff fails.
         }
 
     @classmethod

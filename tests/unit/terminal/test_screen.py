@@ -118,3 +118,11 @@ def test_half_a_frame_is_never_shown():
 def test_a_query_inside_a_frame_is_answered_at_once():
     terminal = showing("\x1b[?2026hab\x1b[6n")
     assert (terminal.take_replies(), terminal.torn) == (b"\x1b[1;3R", True)
+
+
+@pytest.mark.parametrize("cut", range(9))
+def test_the_end_of_a_frame_is_counted_once_wherever_a_read_cuts_it(cut):
+    terminal, end = showing("\x1b[?2026hone"), b"\x1b[?2026l"
+    for piece in (end[:cut], end[cut:] + b"\x1b[?2026h", b"two"):
+        terminal.feed(piece)
+    assert (terminal.synchronized, terminal.frames_ended) == (True, 1)

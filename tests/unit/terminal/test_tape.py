@@ -5,13 +5,18 @@ import random
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
+import msgpack
 import pytest
 
 from herdr.terminal.bookmarks import REMEMBERED
+from herdr.terminal.emulator import Terminal
+from herdr.terminal.ring import Ring
 from herdr.terminal.tape import Tape, UnreadableTape
 from tests.unit.terminal.support import numbered, texts
 
+DATA = Path(__file__).parents[2] / "data"
 LIMIT = 200_000
 RECORDER = """
 import mmap, os, sys
@@ -115,3 +120,14 @@ def test_pages_cost_memory_only_while_they_are_used():
         assert len(text) < cost() < len(text) + 1_200_000
         tape.clear()
         assert cost() < 1_200_000
+
+
+def test_checkpoints_pass_to_and_from_the_first_release():
+    """It wrote this one after three lines and half a colour. It needs every key that it wrote."""
+    theirs = msgpack.unpackb((DATA / "checkpoint-0.9.0.msgpack").read_bytes())
+    terminal = Terminal.load(theirs, Ring(1000))
+    terminal.feed(b"1mred")
+    assert terminal.lines_since() == ["one", "two", "three", "red"]
+    ours = terminal.save()
+    assert ours.keys() >= theirs.keys()
+    assert ours["device"].keys() >= theirs["device"].keys()
