@@ -73,7 +73,6 @@ class Device(Screen):
         self.host = Host()
         self.replies = bytearray()
         self.notices: deque[Notice] = deque(maxlen=MAX_NOTICES)
-        """How many synchronized updates have begun."""
         super().__init__(cols, rows, history)
         self.reset()
 

@@ -14,7 +14,10 @@ _OTHER_SEQUENCE = re.compile(rb"\x1b(?!%b)" % SEQUENCE)
 _HARMLESS = b"\r\n\x1b" + bytes(range(0x20, 0x7F)) + bytes(range(0x80, 0x100))
 _SETTING = re.compile(rf"(\x1b\[(?:{SGR_PARAMETERS}m|\?\d+[hl]))".encode())
 # Each leaves the cursor at the start of the top row of those that it has blanked.
-_ERASER = re.compile(rb"(\x1b\[2K(?:(?:\x1b\[1A\x1b\[2K)*+\x1b\[G|\r))")
+# The lookbehind keeps a climb that never ends so from being tried again at each of its rows.
+_ERASER = re.compile(
+    rb"(\x1b\[2K(?:(?<!\x1b\[2K\x1b\[1A\x1b\[2K)(?:\x1b\[1A\x1b\[2K)*+\x1b\[G|\r))"
+)
 # Between two frames the cursor may be parked in an input box, and is then brought back.
 _SEAM = re.compile(rb"(?:\x1b\[([1-9]\d*)A)?(?:\x1b\[(?:\d*G|\?\d+[hl]))*+(?(1)\x1b\[\1B)")
 _UP, _ERASE_REST = b"\x1b[1A", b"\x1b[K"

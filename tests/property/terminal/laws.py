@@ -76,6 +76,34 @@ def skipping_ahead_equals_full_emulation(rng):
     assert observe(fed(size, chunks)) == observe(emulated_in_full(size, b"".join(chunks)))
 
 
+def skipping_ahead_survives_looks_and_replays(rng):
+    size = streams.size(rng)
+    data = streams.tight_output(rng, size[0]) + b"\x1b[?2026l"
+    by_lines = data.splitlines(keepends=True)
+    with mmap.mmap(-1, Tape.size_for(LIMIT)) as buffer:
+        tape = Tape.create(buffer, *size, LIMIT)
+        try:
+            for chunk in rng.choice([streams.cut(rng, data), by_lines]):
+                tape.feed(chunk)
+                match rng.randint(0, 30):
+                    case 1:
+                        tape.terminal.viewport()
+                    case 2:
+                        tape.checkpoint()
+                    case 3:
+                        tape.close()
+                        tape = Tape.open(buffer)
+            skipped, full = tape.terminal, emulated_in_full(size, data)
+            assert observe(skipped) == observe(full)
+            # Tabs are stored as they came, and must wrap as the blanks that they left would.
+            size = streams.size(rng)
+            skipped.resize(*size)
+            full.resize(*size)
+            assert observe(skipped) == observe(full)
+        finally:
+            tape.close()
+
+
 def checkpoint_and_log_equal_the_live_terminal(rng):
     limit = rng.choice([0, 600, LIMIT])
     with mmap.mmap(-1, Tape.size_for(limit)) as buffer:
@@ -150,6 +178,7 @@ LAWS = [
     chunk_boundaries_never_matter,
     damaged_output_is_handled_alike,
     skipping_ahead_equals_full_emulation,
+    skipping_ahead_survives_looks_and_replays,
     checkpoint_and_log_equal_the_live_terminal,
     narrowing_then_widening_loses_no_text,
     the_screen_is_always_well_formed,

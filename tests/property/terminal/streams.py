@@ -81,6 +81,34 @@ def redraws(rng):
     return b"".join(made) + b"\r\n"
 
 
+def tight_output(rng, cols):
+    """Logs, frames and steps in any order, with lines that end near the edge or at a tab stop."""
+    extras = rng.sample(
+        [COLOURS, TABS, LINKS[:2], ERASES, CLUSTERS, WORDS, ["\x1b[?25l", "\x1b[?25h"]], 2
+    )
+
+    def line():
+        parts = [rng.choice(rng.choice(extras)) for _ in range(rng.randint(0, 2))]
+        parts.append("x" * rng.choice([0, 1, 1, 2, 7, 8, max(0, cols - 8), cols - 1, cols]))
+        rng.shuffle(parts)
+        return "".join(parts)
+
+    made = []
+    for _ in range(rng.randint(1, 6)):
+        kind, eraser, seam = rng.randint(0, 3), rng.choice(ERASERS), rng.choice(SEAMS)
+        for _ in range(rng.randint(1, 9)):
+            if kind == 0:
+                made += [line(), "\r\n"] * rng.choice([1, 1, 8])
+            elif kind == 1:
+                made += line(), rng.choice(["\r", "\r", "\x1b[K\r"])
+            else:
+                for _ in range(eraser.count("A") + rng.choice([0, 0, 0, 1])):
+                    made += line(), "\r\n"
+                made += seam or line(), eraser
+        made.append(rng.choice(["", "", "\x1b[m", "\x1b[2A", "\x1b[3G", "\n", "\x1b[?2026l"]))
+    return "".join(made).encode()
+
+
 def piece(rng):
     source = rng.choice(
         (WORDS, WORDS, CLUSTERS, COLOURS, CONTROLS, ESCAPES, STRINGS, sequence, sequence, mode, log)

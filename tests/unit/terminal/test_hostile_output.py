@@ -5,6 +5,7 @@ import random
 import msgpack
 import pytest
 
+from herdr.terminal import overdraw
 from herdr.terminal.emulator import Terminal
 from herdr.terminal.style import decode, to_ansi
 from tests.unit.terminal.support import showing, texts
@@ -62,6 +63,12 @@ def test_a_frame_of_costly_sequences_is_not_saved_up():
     for _ in range(3):
         terminal.feed(b"\x1b#8" * 1000)
     assert terminal.torn
+
+
+def test_a_climb_that_erases_no_frame_is_searched_once():
+    # Searched again from each of its rows, this would take an hour.
+    climb = b"\x1b[2K\x1b[1A" * 600_000
+    assert overdraw.thinned(climb, 80, 24) == climb
 
 
 def test_one_long_link_cannot_swell_a_frame():
