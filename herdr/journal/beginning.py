@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from herdr.journal import format
@@ -29,6 +29,12 @@ def begin_anew(disk: Disk, state: object, segment_size: int) -> int:
     disk.put(format.file_name(base, SNAPSHOT), format.cache_file(journal_id, base, state))
     create_segment(disk, journal_id, base, segment_size)
     return base
+
+
+def files_of_predecessor(names: Sequence[str], base: int) -> list[str]:
+    """Those of the journal that was replaced by one begun at `base`, if any are still there."""
+    earlier = [each for kind in KINDS for each in format.bases(names, kind) if each < base]
+    return format.files_before(names, base) if earlier and base - max(earlier) >= _SEQ_GAP else []
 
 
 def set_aside(disk: Disk, names: Iterable[str]) -> Path:

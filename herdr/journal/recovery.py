@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from typing import Generic
 
 from herdr.journal import format
-from herdr.journal.beginning import begin_anew, create_segment, new_journal_id, set_aside
+from herdr.journal.beginning import (
+    begin_anew,
+    create_segment,
+    files_of_predecessor,
+    new_journal_id,
+    set_aside,
+)
 from herdr.journal.disk import NO_SPACE, TEMPORARY, Disk
 from herdr.journal.errors import Damaged
 from herdr.journal.format import SEGMENT, SNAPSHOT, SPARES
@@ -49,10 +55,16 @@ def check_nothing_follows(reader: Reader) -> None:
     names = reader.disk.names()
     last = max(format.bases(names, SNAPSHOT), default=0)
     path = reader.disk.path / format.file_name(last, SEGMENT)
-    if last > max(format.bases(names, SEGMENT), default=0):
+    if last > max(format.bases(names, SEGMENT), default=0) and not _was_never_begun(reader, last):
         raise Damaged(path, "it is missing")
     if last and not reader.bases():
         raise Damaged(path, "it is cut off")
+
+
+def _was_never_begun(reader: Reader, base: int) -> bool:
+    """Whether the snapshot is of another journal: `begin_anew` alone writes it first."""
+    bases = reader.bases()
+    return bool(bases) and reader.cache_id(base, SNAPSHOT) != reader.journal_id(bases[-1])
 
 
 def recover(
@@ -88,7 +100,8 @@ def _recover(
     if any(last > seq and journal == reader.journal_id(base) for journal, last in reached):
         log.warning("the journal was cut after seq %d; a new one goes on from that state", seq)
         seq = base = begin_anew(disk, model.dump(state), limits.segment_size)
-        set_aside(disk, format.files_before(names, base))
+    if replaced := files_of_predecessor(names, base):
+        set_aside(disk, replaced)
         names = disk.names()
     leftovers = [name for name in names if name.endswith(TEMPORARY)]
     for kind in (SNAPSHOT, SEGMENT):  # Of a segment that was cut off inside its header.

@@ -1,5 +1,7 @@
 """The journal's files on a real disk: damage, newer formats, caches, retention and repair."""
 
+import errno
+import itertools
 import stat
 
 import pytest
@@ -9,7 +11,7 @@ from herdr.journal.disk import Disk
 from herdr.journal.errors import Busy, Damaged, Expired, NewerFormat, Unknown
 from herdr.journal.format import Record
 from herdr.journal.keys import LIFETIME_MS, KeyIndex
-from herdr.journal.recovery import Limits
+from herdr.journal.recovery import Limits, recover
 from herdr.journal.repair import repair
 from herdr.journal.verify import verify
 from tests.journals import ListJournal, replay_of
@@ -240,3 +242,24 @@ def test_the_key_index_forgets_what_has_expired_or_left_the_journal():
     assert remembered() == list(range(1001, 3001))
     index.forget(oldest_seq=0, now=LIFETIME_MS + 2001 * 1000)
     assert remembered() == list(range(2001, 3001))
+
+
+@pytest.mark.parametrize("fatal_rename", range(8))
+def test_replacing_a_cut_journal_can_be_interrupted(disk, monkeypatch, fatal_rename):
+    reached = [(replay_of(disk).reader.journal_id(0), len(EVENTS) + 1)]
+    renames, real_rename = itertools.count(), disk.rename
+
+    def rename(old, new):
+        if next(renames) == fatal_rename:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        real_rename(old, new)
+
+    monkeypatch.setattr(disk, "rename", rename)
+    model = replay_of(disk).model
+    with pytest.raises(OSError, match="No space"):
+        recover(disk, model, reached=reached)
+    recovered = recover(disk, model, reached=reached)
+    recovered.writer.close()
+    assert recovered.state == EVENTS
+    assert recovered.writer.journal_id != reached[0][0]
+    assert verify(replay_of(disk)).problems == []
