@@ -89,6 +89,7 @@ class Tape:
         self._log = memoryview(buffer)[_LOG : _LOG + LOG_SIZE]
         self.bookmarks = Bookmarks(buffer, _BOOKMARKS)
         self._terminal: Terminal | None = None
+        self._note = b""
         self._length = 0
         self._checkpoint_due = MAX_EMULATED
         self._replays_allowed = _KILLS_IN_A_ROW
@@ -164,11 +165,22 @@ class Tape:
             self.terminal.keep_history_on_3j = keep
             self.checkpoint()
 
+    @property
+    def note(self) -> bytes:
+        """What the tape's user derives from the screen, and so must keep off the disk as well."""
+        _ = self.terminal  # The replay loads it.
+        return self._note
+
+    def keep_note(self, note: bytes) -> None:
+        if note != self.note:
+            self._note = note
+            self.checkpoint()
+
     def checkpoint(self) -> None:
-        terminal = self.terminal
-        data = msgpack.packb(terminal.save())
+        terminal, note = self.terminal, {"note": self._note}
+        data = msgpack.packb(terminal.save() | note)
         if len(data) > SLOT_SIZE:
-            data = msgpack.packb(terminal.save(bare=True))
+            data = msgpack.packb(terminal.save(bare=True) | note)
         slot = ~self._header[_STATE] & _SECOND_SLOT
         start, used = _SLOTS[slot], whole_pages(len(data))
         release(self._buffer, start + used, whole_pages(self._header[_SLOT_LENGTHS + slot]) - used)
@@ -213,9 +225,10 @@ class Tape:
         saved = self._buffer[_SLOTS[slot] : _SLOTS[slot] + self._header[_SLOT_LENGTHS + slot]]
         # A kill may have kept the last read from being counted.
         self._set_length(length + len(bytes(self._log[length : length + READ_SIZE]).rstrip(b"\0")))
-        acted_on = self._header[_ACTED_ON]
+        acted_on, checkpoint = self._header[_ACTED_ON], msgpack.unpackb(saved)
+        self._note = checkpoint.get("note", b"")
         return (
-            Terminal.load(msgpack.unpackb(saved), self._ring()),
+            Terminal.load(checkpoint, self._ring()),
             bytes(self._log[:acted_on]),
             bytes(self._log[acted_on : self._length]),
         )
@@ -242,6 +255,7 @@ class Tape:
         return self._set_log_aside(self._load()[0])
 
     def _start_over(self) -> Terminal:
+        self._note = b""
         self._header[_STATE] = LOG_SIZE << _LENGTH_SHIFT | _LOG_IS_STALE
         self._header[_SLOT_LENGTHS] = self._header[_SLOT_LENGTHS + 1] = 0
         self._wipe_log()

@@ -131,3 +131,12 @@ def test_checkpoints_pass_to_and_from_the_first_release():
     ours = terminal.save()
     assert ours.keys() >= theirs.keys()
     assert ours["device"].keys() >= theirs["device"].keys()
+
+
+def test_a_note_outlives_later_checkpoints_and_replays(file):
+    buffer = mmap.mmap(file.fileno(), 0)
+    Tape.create(buffer, 20, 5, LIMIT).keep_note(b"first")
+    Tape.open(buffer).resize(30, 5)
+    assert Tape.open(buffer).note == b"first"
+    Tape.open(buffer).keep_note(b"")
+    assert Tape.open(buffer).note == b""
