@@ -25,6 +25,7 @@ class InputLayout(Struct, frozen=True, forbid_unknown_fields=True):
 
     box: tuple[Pattern, ...] = ()
     unless_below: Pattern | None = None
+    hints_above: Pattern | None = None
     crop_to: Pattern | None = None
     decoration: Pattern | None = None
     placeholder: Pattern | None = None
@@ -67,6 +68,13 @@ def find_input_box(layout: InputLayout, screen: str) -> InputBox | None:
 @lru_cache(maxsize=64)  # A footer stays the same for many frames.
 def _is_menu(below: str) -> bool:
     return offers_choices(below.split("\n"))
+
+
+def without_hints(layout: InputLayout, above_box: str) -> str:
+    """The conversation alone, out of the text above the box."""
+    text = above_box.rstrip() + "\n"
+    hints = layout.hints_above and layout.hints_above.search(text)
+    return (text[: hints.start()] if hints else text).rstrip()
 
 
 def cropped(layout: InputLayout, screen: str) -> str:

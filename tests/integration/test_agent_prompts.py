@@ -80,6 +80,15 @@ def test_prompts_arrive_whole_and_alone(session, quirks):
     assert sorted(session.logged(pane)[5:]) == together
 
 
+def test_a_timeout_does_not_call_a_prompt_dropped_that_arrives(session):
+    pane = session.start_agent()
+    late = session.cli("agent", "prompt", pane, "hold A", "--wait", "--timeout", 1000, status=1)
+    if "was not typed" in late.stderr:  # Only on a machine that has stalled.
+        session.prompt(pane, "hold A")
+    session.agent_becomes(pane, turn=1, agent_status="working")
+    assert session.logged(pane) == ["hold A"]
+
+
 def test_a_prompt_that_waits_is_held_back_and_returns_after_its_own_turn(session):
     pane = session.start_agent()
     assert session.prompt(pane, "hold A")["turn"] == 1
@@ -87,13 +96,14 @@ def test_a_prompt_that_waits_is_held_back_and_returns_after_its_own_turn(session
         session.begin("agent.prompt", target=pane, text="hold B", wait={}) as second,
         session.begin("agent.prompt", target=pane, text="C", queue=True) as third,
     ):
-        brief = {"timeout_ms": 50}
-        assert session.refusal("agent.prompt", target=pane, text="D", wait=brief) == "timeout"
+        dropped = session.cli("agent", "prompt", pane, "D", "--wait", "--timeout", 50, status=1)
+        assert '"timeout"' in dropped.stderr and "the prompt was not typed" in dropped.stderr
         assert session.logged(pane) == ["hold A"]
         session.keys(pane, "ctrl+g")
         session.agent_becomes(pane, turn=2, agent_status="working")
         assert session.call("agent.wait", target=pane, turn=1)["agent"]["turn"] == 2
-        assert session.refusal("agent.wait", target=pane, turn=2, timeout_ms=0) == "timeout"
+        late = session.cli("agent", "wait", pane, "--turn", 2, "--timeout", 0, status=1)
+        assert '"timeout"' in late.stderr and f"{pane} is working at turn 2" in late.stderr
         session.keys(pane, "ctrl+g")
         reply = second.result()
         assert (reply["turn"], reply["agent"]["agent_status"]) == (2, "done")

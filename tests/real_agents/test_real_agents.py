@@ -1,6 +1,7 @@
 """Each real CLI, offline, through a day's work: see `make test-agents`."""
 
 import contextlib
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -57,10 +58,13 @@ def read(session):
 def work_through_turns(session, cli):
     assert prompt(session, "quick about marmalade") in SETTLED
     assert "Done." in read(session)
-    for awkward in ("quick see @gi", "quick see C:\\", "quick see below" + "\nmore" * 99):
+    tall = "quick see below" + "".join(f"\nitem {number}" for number in range(99))
+    for awkward in ("quick see @gi", "quick see C:\\", tall):
         assert prompt(session, awkward) in SETTLED
         turn = session.cli("agent", "read", NAME, "--turn", agent(session, "get", NAME)["turn"])
-        assert (turn.stdout.count("quick see"), turn.stdout.count("Done.")) == (1, 1)
+        assert re.findall("quick see|marmalade", turn.stdout) == ["quick see"]
+        assert re.search(r"(Done|OK)\.", turn.stdout)
+        assert "Shift+Tab" not in turn.stdout
     assert statuses_during(session, lambda: prompt(session, "say 2"))[:-1] == ["working"]
     assert prompt(session, "quote") in SETTLED, "an answer that quotes a dialog is not a dialog"
 

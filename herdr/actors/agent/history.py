@@ -137,7 +137,9 @@ class History:
             return lines
         box = input_box.find_input_box(sight.kind.input, "\n".join(screenful).rstrip("\n") + "\n")
         end = len(lines) - len(screenful) + box.top if box else len(lines)
-        return "\n".join(lines[:end]).rstrip().splitlines() or lines
+        return (
+            input_box.without_hints(sight.kind.input, "\n".join(lines[:end])).splitlines() or lines
+        )
 
     def _since(self, rest: Rest) -> list[str]:
         lines = self._actor.pane.screen.terminal.lines_since(rest.mark)

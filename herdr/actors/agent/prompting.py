@@ -31,6 +31,8 @@ class Prompt(NamedTuple):
     append: bool
     cause: str
     key: str | None
+    began: trio.Event
+    """Set when it is too late to drop it."""
 
 
 def submission_key(key: str) -> str:
@@ -118,6 +120,7 @@ class Prompter:
             if not wanted or (prompt.hold and not self._is_free(generation)):
                 return None
             self.in_progress = True
+            prompt.began.set()
             try:
                 return await self._submit(prompt, generation)
             finally:

@@ -1,6 +1,7 @@
 """Prompting agents, and waiting for them."""
 
 import contextlib
+from collections.abc import Callable, Iterator
 
 import trio
 
@@ -22,11 +23,14 @@ COURTESY_SECONDS = 0.5
 async def prompt(call: Call, params: api.AgentPrompt) -> api.AgentPrompted:
     if not params.text.strip():
         raise Refused("empty_agent_prompt", "the prompt is empty")
-    wait = params.wait
+    wait, delivery = params.wait, _Delivery(call, params)
     if wait is None and not params.queue:
-        return await _acknowledge(call, await _submit(call, params), params.target)
-    with call.waiting(wait.timeout_ms if wait else None, f"the turn of {params.target:.80}"):
-        sent = await _submit(call, params)
+        return await _acknowledge(call, await delivery.submit(), params.target)
+    with (
+        _explaining_timeout(delivery.progress),
+        call.waiting(wait.timeout_ms if wait else None, f"the turn of {params.target:.80}"),
+    ):
+        sent = await delivery.submit()
         if wait is None:
             return await _acknowledge(call, sent, params.target)
         watch, agent, turn = _follow(call, sent, params.target)
@@ -36,23 +40,52 @@ async def prompt(call: Call, params: api.AgentPrompt) -> api.AgentPrompted:
     return api.AgentPrompted(_describe(call, state, agent), turn)
 
 
-async def _submit(call: Call, params: api.AgentPrompt) -> Change:
-    async def send(key: str | None) -> Change:
+@contextlib.contextmanager
+def _explaining_timeout(how_far: Callable[[], str]) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        if refusal.code != "timeout":
+            raise
+        raise Refused("timeout", f"{refusal.message}: {how_far()}") from None
+
+
+class _Delivery:
+    """One prompt on its way. A caller that times out must know whether to send it again."""
+
+    def __init__(self, call: Call, params: api.AgentPrompt) -> None:
+        self._call = call
+        self._params = params
+        self._prompt: Prompt | None = None
+        self._turn: int | None = None
+
+    def progress(self) -> str:
+        if self._turn is not None:
+            return f"the prompt was submitted; go on with `agent wait --turn {self._turn}`"
+        if self._prompt and not self._prompt.began.is_set():
+            return "the prompt was not typed, and has been dropped"
+        return "the prompt may be submitted all the same; look with `agent read`"
+
+    async def submit(self) -> Change:
+        call = self._call
+        change = await call.once(self._send)
+        key = submission_key(call.request.idempotency_key or "")
+        submitted = change if change.has(PromptSubmitted) else await call.earlier(key)
+        if submitted is None:
+            raise Refused(
+                "outcome_unknown",
+                "this prompt was being typed and was not seen to be submitted, so it is not sent "
+                "again; look with `agent read`",
+            )
+        self._turn = submitted.first(PromptSubmitted).turn
+        return submitted
+
+    async def _send(self, key: str | None) -> Change:
+        call, params = self._call, self._params
         _, actor = running_agent(call, params.target)
         hold = params.queue or params.wait is not None
-        return await actor.prompter.send(Prompt(params.text, hold, params.append, call.cause, key))
-
-    change = await call.once(send)
-    if change.has(PromptSubmitted):
-        return change
-    submitted = await call.earlier(submission_key(call.request.idempotency_key or ""))
-    if submitted is None:
-        raise Refused(
-            "outcome_unknown",
-            "this prompt was being typed and was not seen to be submitted, so it is not sent "
-            "again; look with `agent read`",
-        )
-    return submitted
+        self._prompt = Prompt(params.text, hold, params.append, call.cause, key, trio.Event())
+        return await actor.prompter.send(self._prompt)
 
 
 def _follow(call: Call, sent: Change, target: str) -> tuple[Watch, Pinned, int]:
@@ -100,8 +133,13 @@ async def _wait(
                 arrived[at] = _describe(call, state, waiting.pop(at))
         return len(arrived) == count
 
-    with call.waiting(timeout_ms, ", ".join(targets)[:200]):
-        await Watch(call.runtime.store).until(enough)
+    def statuses() -> str:
+        agents = {targets[at]: each.find(watch.state).agent for at, each in waiting.items()}
+        return "; ".join(f"{name} is {it.status} at turn {it.turn}" for name, it in agents.items())
+
+    watch = Watch(call.runtime.store)
+    with _explaining_timeout(statuses), call.waiting(timeout_ms, ", ".join(targets)[:200]):
+        await watch.until(enough)
     return [arrived[at] for at in sorted(arrived)]
 
 

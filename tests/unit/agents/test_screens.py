@@ -7,7 +7,7 @@ import pytest
 
 from herdr.agents.catalog import Catalog, manifest_for
 from herdr.agents.detection import Screen, classify
-from herdr.agents.input_box import draft_in
+from herdr.agents.input_box import draft_in, without_hints
 from herdr.agents.names import BUNDLED_DIRECTORY, rule_files
 
 CATALOG = Catalog()
@@ -44,6 +44,14 @@ def test_an_answer_that_quotes_any_dialog_or_status_line_changes_nothing(kind):
         quoted = ["   " + row for row in case["screen"].splitlines()]
         screen = "\n".join([*quoted, "", *rows[top:]])
         assert classify(kind, Screen(screen, cases["at-rest"]["title"])).state == "idle", name
+
+
+@pytest.mark.parametrize("hint", ["", "          ? for shortcuts\n"])
+def test_the_hints_above_geminis_box_are_no_part_of_an_answer(hint):
+    answer = "✦ Done.\n  ──────\n  Really."
+    above = f"{answer}\n\n{hint}──────────\n Shift+Tab to accept edits\n\n"
+    layout = CATALOG.find("gemini").input
+    assert without_hints(layout, above) == without_hints(layout, answer) == answer
 
 
 def test_the_bundled_files_pass_the_checks_that_users_files_get():
