@@ -113,7 +113,8 @@ class Typist(ABC):
         if self.draft() and not self._append:
             raise Refused(
                 "agent_input_not_empty",
-                "the agent's input box holds a draft; clear it, or add to it with --append",
+                "the agent's input box holds a draft; add to it with --append, or clear it: "
+                "`agent send-keys TARGET ctrl+e ctrl+u` deletes a line in most agents",
             )
 
     async def paste(self) -> "Typist":

@@ -103,7 +103,8 @@ async def _wait_for_start(call: Call, watch: Watch, agent: Pinned, turn: int) ->
             return
     raise Refused(
         "agent_prompt_stalled",
-        f"the prompt was submitted, but no turn began within {TURN_PATIENCE:g} s",
+        f"the prompt was submitted, but no turn began within {TURN_PATIENCE:g} s; "
+        "a command such as /clear starts none, so send that without --wait",
     )
 
 

@@ -122,6 +122,10 @@ def test_worktrees_are_made_grouped_opened_and_deleted(ui):
     ui.lacks("group?").click("Fix/Login", RIGHT_BUTTON).click("Delete worktree").sees(
         "branch stays"
     )
-    ui.type(ENTER).sees("delete uncommitted work?")
+    ui.lacks("mid-turn").type(ESC).lacks("branch stays")
+    focused = ui.session.call("session.snapshot")["snapshot"]["focused_pane_id"]
+    report(ui.session, focused, "working")
+    ui.lacks("none running").click("Fix/Login", RIGHT_BUTTON).click("Delete worktree")
+    ui.sees("This ends 1 agent in mid-turn").type(ENTER).sees("delete uncommitted work?")
     assert (checkout / "draft").exists()
     ui.type(ENTER).lacks("Fix/Login").until(lambda _: not checkout.exists())

@@ -121,4 +121,8 @@ def remove(ui: Ui, here: Place) -> None:
         else:
             ui.complain(refusal)
 
-    ask("delete worktree checkout?", "Its workspace closes. The branch stays.", "delete", False)
+    agents = [pane.agent for pane in ui.state.panes_in(here.workspace) if pane.agent.present]
+    effect = "Its workspace closes"
+    if busy := sum(agent.status in ("working", "blocked") for agent in agents):
+        effect = f"This ends {busy} agent{'s' * (busy != 1)} in mid-turn"
+    ask("delete worktree checkout?", f"{effect}. The branch stays.", "delete", False)
