@@ -5,6 +5,7 @@ import math
 import struct
 import tempfile
 import wave
+from functools import cache
 from pathlib import Path
 
 from herdr.host.desktop import MACOS, first_that_works
@@ -30,7 +31,9 @@ async def play(chime: str, instead: Path | None = None) -> None:
         return
     with contextlib.suppress(OSError), tempfile.TemporaryDirectory(prefix="herdr-") as directory:
         path = Path(directory, f"{chime}.wav")
-        _write_notes(path, CHIMES[chime])
+        with wave.open(str(path), "wb") as file:
+            file.setparams((1, 2, _RATE, 0, "NONE", ""))
+            file.writeframes(_frames(CHIMES[chime]))
         await _play_file(path)
 
 
@@ -42,7 +45,8 @@ async def _play_file(path: Path) -> bool:
     return await first_that_works(commands, timeout=_LONGEST_SECONDS) is not None
 
 
-def _write_notes(path: Path, notes: tuple[float, ...]) -> None:
+@cache
+def _frames(notes: tuple[float, ...]) -> bytes:
     times = [index / _RATE for index in range(int(_RATE * _NOTE_SECONDS))]
     samples = [
         # A short attack and a decay to nothing, so that neither end clicks.
@@ -50,6 +54,4 @@ def _write_notes(path: Path, notes: tuple[float, ...]) -> None:
         for note in notes
         for t in times
     ]
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, _RATE, len(samples), "NONE", ""))
-        file.writeframes(struct.pack(f"={len(samples)}h", *samples))
+    return struct.pack(f"={len(samples)}h", *samples)

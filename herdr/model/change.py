@@ -16,6 +16,10 @@ def cause_of(method: str, client: str | None) -> str:
     return method if client is None else f"{method}@{client}"
 
 
+def method_of(cause: str) -> str:
+    return cause.partition("@")[0]
+
+
 class Change(Struct, frozen=True):
     """`seq` is the first event's; the others count up from it."""
 
@@ -32,7 +36,7 @@ class Change(Struct, frozen=True):
 
     @property
     def method(self) -> str:
-        return self.cause.partition("@")[0]
+        return method_of(self.cause)
 
     @property
     def client(self) -> str | None:

@@ -56,12 +56,13 @@ class Story:
         for command in commands:
             ts = NOON + minute * MINUTE
             draft = draft_of(self.state, command, ts)
-            record = Record(self.seq + 1, ts, "test", None, list(map(encode, draft.events)))
+            record = Record(self.seq + 1, ts, "test@view", None, list(map(encode, draft.events)))
             self.opened.writer.append(self.seq, [format.pack(record)])
             self.state, self.seq = draft.state, record.last_seq
 
     def closed(self, now=NOON + DAY):
         found = closed.closed_list(self.past, self.seq, self.state, now, 50).closed
+        assert all(each.cause == "test" for each in found)
         return [(each.id, each.kind, each.pane_count) for each in found]
 
     def reopen(self, former_id=None):

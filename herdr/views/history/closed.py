@@ -9,6 +9,7 @@ from herdr.events.worktrees import WorktreeRemoved
 from herdr.journal.errors import Expired
 from herdr.journal.replay import Replay, Step
 from herdr.model import Pane, Refused, Session
+from herdr.model.change import method_of
 from herdr.model.reopening import missing_from
 from herdr.protocol.methods.history import ClosedInfo, ClosedList
 from herdr.views.history.moments import state_at
@@ -117,7 +118,7 @@ def _describe(step: Step[Session], former_id: str, panes: list[Pane]) -> ClosedI
         cwd=first.cwd,
         pane_count=len(panes),
         agents=[name for pane in panes if (name := pane.agent.name or pane.agent.label)],
-        cause="exit" if exited else step.record.cause,
+        cause="exit" if exited else method_of(step.record.cause),
         seq=step.record.seq,
         closed_at=step.record.ts,
     )

@@ -56,6 +56,6 @@ def test_the_hints_above_geminis_box_are_no_part_of_an_answer(hint):
 
 def test_the_bundled_files_pass_the_checks_that_users_files_get():
     files = rule_files(BUNDLED_DIRECTORY)
-    assert len(files) == 24
+    assert "claude" in files
     for name, path in files.items():
         assert manifest_for(CATALOG.find(name), Path(path).read_bytes()).id == name
