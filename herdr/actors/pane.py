@@ -18,6 +18,7 @@ from herdr.actors.runtime import Runtime
 from herdr.actors.screen import Screen
 from herdr.actors.settling import catch_up_in_silence, settle_after_bursts
 from herdr.actors.store import RETRY_SECONDS
+from herdr.actors.turn_marks import move_off_disk
 from herdr.host import processes, shells
 from herdr.host.clock import now_ms
 from herdr.model import Command, Refused
@@ -88,6 +89,7 @@ class PaneActor(Actor):
                 await trio.sleep(SHELL_POLL_SECONDS)
                 self._post_title(self.screen.terminal.title)
         self._pass_on()
+        await move_off_disk(self._runtime.pane_files, self.terminal_id, self.screen.tape)
         self.screen_ready.set()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.output.run)

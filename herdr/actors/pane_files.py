@@ -15,20 +15,12 @@ from herdr.host.paths import SessionPaths
 log = logging.getLogger(__name__)
 
 
-class Rest(msgspec.Struct, frozen=True, array_like=True):
-    """An agent's screen before a turn, which starts at the first of its lines that has changed."""
-
-    mark: int
-    line_checksums: list[int]
-
-
 class PaneSecrets(msgspec.Struct, frozen=True, omit_defaults=True):
     env: dict[str, str] = {}
     agent_options: list[str] = []
     resume_argv: list[str] = []
-    # By turn, for the agent with this process id.
-    rests: dict[int, Rest] = {}
-    openings: dict[int, int] = {}
+    # Written only by 0.9.0. See `turn_marks`.
+    rests: dict[int, tuple[int, list[int]]] = {}
     rests_pid: int = 0
 
 

@@ -143,7 +143,7 @@ def count_echoes(text: str, typed: str) -> int:
 
 
 def opening_of(prompt: str) -> int | None:
-    """A checksum by which to find the prompt's echo. Unlike its words, this may go to disk."""
+    """A checksum by which to find the prompt's echo. It gives a short prompt away."""
     first_line = next(filter(None, map(letters, prompt.splitlines())), "")
     return zlib.crc32(first_line[:_OPENING_LETTERS].encode()) if first_line else None
 

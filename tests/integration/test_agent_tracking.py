@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import tomllib
+import zlib
 
 import pytest
 
@@ -183,10 +184,6 @@ def test_history_is_read_off_the_alternate_screen_and_the_agent_left_as_it_was(s
     assert (len((some := read(lines=50))["text"].splitlines()), some["truncated"]) == (50, True)
     assert read(lines=500, scroll=False)["text"] == session.read(pane, "visible") == screen
     assert session.refusal("agent.read", target=pane, source="recent", turn=1) == "turn_unavailable"
-    private = session.directory / "pane-private" / f"{session.pane(pane)['terminal_id']}.json"
-    wait_until(
-        lambda: private.exists() and "2" in json.loads(private.read_text()).get("openings", ())
-    )
     session.kill_server()
     wait_until(lambda: read(turn=2)["text"].splitlines()[:61] == turn)
     session.prompt(pane, "hold")
@@ -278,3 +275,24 @@ def test_a_view_is_checked_and_cleared_only_by_its_source(session):
     )
     assert session.refusal("agent.view.set", source="plugin:absent") == "plugin_not_found"
     assert session.call("agent.view.clear", source="me") == {"type": "agent_view", "active": False}
+
+
+def test_no_file_holds_a_checksum_of_a_prompt_or_a_line(session):
+    pane = session.start_agent()
+    for text in ("739154", "lines 2"):
+        session.prompt(pane, text, wait={})
+    session.kill_server()
+    turn = session.call("agent.read", target=pane, source="recent", turn=1)["read"]["text"]
+    assert turn.startswith("❯ 739154")
+    stored = b"".join(path.read_bytes() for path in session.directory.glob("pane-private/*.json"))
+    for text in ("739154", "❯ 739154"):
+        assert b"%d" % zlib.crc32(text.encode()) not in stored
+
+
+def test_the_first_releases_checksums_leave_the_panes_file(session):
+    pane = session.new_pane(env={"KEPT": "yes"})
+    private = session.directory / "pane-private" / f"{session.pane(pane)['terminal_id']}.json"
+    kept = json.loads(private.read_text())
+    private.write_text(json.dumps(kept | {"rests": {"1": [0, [123]]}, "rests_pid": 1}))
+    session.kill_server()
+    wait_until(lambda: json.loads(private.read_text()) == kept)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from herdr.actors.agent.sight import Sight, screen_of
-from herdr.actors.pane_files import Rest
+from herdr.actors.turn_marks import Rest, TurnMarks
 from herdr.agents import input_box
 from herdr.agents.stitching import extend_upwards, find_overlap
 from herdr.events.agents import Process
@@ -55,8 +55,8 @@ class History:
         self._rest, self._rests, self._openings, self._draft = None, {}, {}, ""
         self._turn = self._actor.state.turn
         if process and self._turn:
-            saved = self._actor.runtime.pane_files.read(self._actor.pane.terminal_id)
-            if saved.rests_pid == process.pid:
+            saved = TurnMarks.on(self._actor.pane.screen.tape)
+            if saved.pid == process.pid:
                 self._rests, self._openings = saved.rests, saved.openings
 
     def note_prompt(self, text: str) -> None:
@@ -85,12 +85,7 @@ class History:
         self._rests.pop(turn - REMEMBERED_TURNS, None)
         self._openings.pop(turn - REMEMBERED_TURNS, None)
         self._turn, self._rest = turn, None
-        self._actor.runtime.nursery.start_soon(self._save, process.pid)
-
-    async def _save(self, pid: int) -> None:
-        files, terminal = self._actor.runtime.pane_files, self._actor.pane.terminal_id
-        rests, openings = dict(self._rests), dict(self._openings)
-        await files.update(terminal, rests=rests, openings=openings, rests_pid=pid)
+        TurnMarks(process.pid, self._rests, self._openings).keep_on(self._actor.pane.screen.tape)
 
     async def of_turn(self, turn: int, may_scroll: bool) -> list[str]:
         agent, terminal = self._actor.state, self._actor.pane.screen.terminal
