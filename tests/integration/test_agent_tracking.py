@@ -163,7 +163,7 @@ def test_a_box_that_the_last_agent_left_does_not_make_the_next_one_ready(session
     (session.home / "box").write_text("▄▄▄▄\n > \n▀▀▀▀\n ~/demo\x1b[2A\x1b[4G")
     pane = session.new_pane()
     session.run(pane, f"PS1=' > ' exec {need('bash')} --norc")
-    session.run(pane, "cat ~/box")
+    session.run(pane, 'printf %s "$(< ~/box)"')
     session.wait_for(pane, "~/demo")
     session.start_agent(kind="gemini", pane=pane)
     assert session.agent(pane)["status_evidence"] == "fallback"

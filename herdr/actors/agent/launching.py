@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 # Long enough for a prompt's own commands, or a slow start-up file, to finish.
 PROMPT_PATIENCE = 2.0
 RESUME_PATIENCE = 30.0
+# A script that has seen a job's last line is often ahead of that job's exit.
+JOB_PATIENCE = 0.25
 # Nothing signals that a shell has gone back to reading, so a launch is watched at this interval.
 POLL_SECONDS = 0.02
 FAILED_AFTER = 0.3
@@ -74,7 +76,7 @@ class Launcher:
         self, command: Command, argv: Sequence[str], options: list[str], cause: str, key: str | None
     ) -> Change:
         async def work() -> Change:
-            await self._wait_for_prompt(PROMPT_PATIENCE, through_jobs=False)
+            await self._wait_for_prompt(PROMPT_PATIENCE, JOB_PATIENCE)
             await self._keep_options(options)
             async with self._launching(command, argv, cause, key) as change:
                 return change
@@ -88,7 +90,7 @@ class Launcher:
             argv = self.resume_command(self._actor.state)
             if self._actor.state.parked is None:
                 await self._end_agent()
-            await self._wait_for_prompt(PROMPT_PATIENCE, through_jobs=True)
+            await self._wait_for_prompt(PROMPT_PATIENCE)
             async with self._launching(ResumeAgent(self._terminal), argv, cause, key) as change:
                 return change
 
@@ -102,7 +104,7 @@ class Launcher:
         async def work() -> None:
             argv = self.resume_command(self._actor.state)
             async with self._launching(ResumeAgent(self._terminal), argv, "agent.resume", None):
-                await self._wait_for_prompt(RESUME_PATIENCE, through_jobs=True)
+                await self._wait_for_prompt(RESUME_PATIENCE)
                 async with self._runtime.resume_turn:
                     await trio.sleep(settings.startup_per_agent_delay_ms / 1000)
 
@@ -134,15 +136,17 @@ class Launcher:
     async def _keep_options(self, options: list[str]) -> None:
         await self._runtime.pane_files.update(self._terminal, agent_options=options)
 
-    async def _wait_for_prompt(self, patience: float, through_jobs: bool) -> None:
+    async def _wait_for_prompt(self, patience: float, job_patience: float = math.inf) -> None:
         actor, front = self._actor, self._actor.foreground
         await actor.pane.wait_for_shell()
+        job_deadline = trio.current_time() + job_patience
         with trio.move_on_after(patience):
             while True:
                 actor.look(probe=True)
                 if front.shell_awaits_command():
                     return
-                if actor.state.process or (front.members and not (front.shell or through_jobs)):
+                runs_job = front.members and not front.shell
+                if actor.state.process or (runs_job and trio.current_time() > job_deadline):
                     break
                 await trio.sleep(POLL_SECONDS)
         running = front.members[-1].name if front.members else "nothing"

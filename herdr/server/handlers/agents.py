@@ -131,6 +131,7 @@ async def send_keys(call: Call, params: api.AgentSendKeys) -> Ok:
         raise Refused("agent_not_ready", "no agent of a known kind is in the pane's foreground")
     dialog_since = actor.state.since if actor.state.state == "blocked" else None
     await actor.pane.send(keys, "agent_send_keys_failed")
+    await actor.pane.input.flush()
     if dialog_since and not _MOVES.issuperset(params.keys):
         with contextlib.suppress(Refused), trio.move_on_after(DIALOG_PATIENCE):
             await Watch(call.runtime.store).until(
