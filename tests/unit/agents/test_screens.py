@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from herdr.agents.catalog import Catalog, manifest_for
-from herdr.agents.detection import Screen, classify
+from herdr.agents.detection import Reading, Screen, classify
 from herdr.agents.input_box import draft_in, without_hints
 from herdr.agents.names import BUNDLED_DIRECTORY, rule_files
 
@@ -52,6 +52,18 @@ def test_the_hints_above_geminis_box_are_no_part_of_an_answer(hint):
     above = f"{answer}\n\n{hint}──────────\n Shift+Tab to accept edits\n\n"
     layout = CATALOG.find("gemini").input
     assert without_hints(layout, above) == without_hints(layout, answer) == answer
+
+
+def test_a_turn_that_pi_never_drew_as_work_shows_by_its_answer():
+    def end(conversation):
+        screen = f"{conversation}\n\n──────\n\n──────\n~/demo (main)\n"
+        return Reading(CATALOG.find("pi"), Screen(screen)).last_turn_end()
+
+    first = " quick\n\n\n Done."
+    assert end(first) is not None
+    assert end(f"{first}\n\n\n{first}") not in (None, end(first))
+    assert end(f"{first}\n\n Session name set: demo") is None
+    assert end(" ✓ New session started\n\n\n Session name set: demo") is None
 
 
 def test_the_bundled_files_pass_the_checks_that_users_files_get():
