@@ -27,6 +27,8 @@ async def read_with_history(
 ) -> ReadInfo:
     history, wanted = pane.agent.history, DEFAULT_LINES if lines is None else lines
     beyond = may_scroll and reaches_beyond_screen(pane, source, lines, format)
+    if beyond:
+        await pane.agent.oriented.wait()
     if beyond and pane.agent.sight and history.can_scroll():
         rows = await history.scroll_up(lambda rows: len(rows) > wanted)
     elif format == "text" and history.unscrolled is not None:

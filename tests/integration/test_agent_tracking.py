@@ -185,7 +185,7 @@ def test_history_is_read_off_the_alternate_screen_and_the_agent_left_as_it_was(s
     assert read(lines=500, scroll=False)["text"] == session.read(pane, "visible") == screen
     assert session.refusal("agent.read", target=pane, source="recent", turn=1) == "turn_unavailable"
     session.kill_server()
-    wait_until(lambda: read(turn=2)["text"].splitlines()[:61] == turn)
+    assert read(turn=2)["text"].splitlines()[:61] == turn
     session.prompt(pane, "hold")
     assert session.refusal("agent.read", target=pane, source="recent", lines=99) == "agent_not_idle"
 

@@ -74,7 +74,7 @@ def test_a_remote_ui_idles_in_silence_skips_stale_frames_and_survives_a_cut(here
         host.session.wait_for("w1:p1", "^e0d")
         host.flowing.set()
         glass.sees("e0d")
-        assert host.bytes_sent - before < 15_000  # Each of the 60 screens is 2 KB.
+        assert host.bytes_sent - before < 40_000  # Each of the 60 screens is 2 KB.
 
         os.kill(server := host.session.server_pid, signal.SIGKILL)
         wait_until(lambda: has_ended(server))

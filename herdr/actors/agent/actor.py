@@ -56,6 +56,8 @@ class AgentActor(Actor):
         self.launcher = Launcher(self)
         self.prompter = Prompter(self)
         self.history = History(self)
+        self.oriented = trio.Event()
+        """A new server answers before this is set, when it has not yet looked at the pane."""
         self._stirred = Flag()
         self._process_changed = Flag()
         self._looked = trio.lowlevel.ParkingLot()
@@ -88,6 +90,7 @@ class AgentActor(Actor):
         ):
             await self.pane.screen_ready.wait()
             self.look(probe=True)
+            self.oriented.set()
             self.note_report()  # For one that an earlier server took.
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._watch_for_exit)
@@ -100,6 +103,7 @@ class AgentActor(Actor):
 
     def stop(self) -> None:
         super().stop()
+        self.oriented.set()
         self._looked.unpark_all()
 
     def stir(self) -> None:

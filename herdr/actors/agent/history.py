@@ -88,6 +88,7 @@ class History:
         TurnMarks(process.pid, self._rests, self._openings).keep_on(self._actor.pane.screen.tape)
 
     async def of_turn(self, turn: int, may_scroll: bool) -> list[str]:
+        await self._actor.oriented.wait()
         agent, terminal = self._actor.state, self._actor.pane.screen.terminal
         if not 0 < turn <= agent.turn:
             raise _unavailable(turn, f"the agent is at turn {agent.turn}")
