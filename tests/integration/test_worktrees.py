@@ -322,3 +322,12 @@ def test_three_agents_work_side_by_side_and_come_back_as_a_group(home, repo):
         assert not any(path.exists() for _, path in made)
         assert list(group(session, repo)) == ["w1"]
     assert branches(repo) == {"main", "feature/one", "feature/two", "feature/three"}
+
+
+def test_a_worktree_that_was_reopened_and_then_removed_cannot_be_reopened(session, repo):
+    workspace = session.call("worktree.create", cwd=str(repo))["workspace"]["workspace_id"]
+    session.call("workspace.close", workspace_id=workspace)
+    [pane] = session.call("session.reopen")["new_ids"].values()
+    session.call("worktree.remove", workspace_id=pane.split(":")[0])
+    assert session.call("session.closed")["closed"] == []
+    assert session.refusal("session.reopen") == "nothing_to_reopen"

@@ -16,6 +16,8 @@ from herdr.views.history.moments import state_at
 
 REOPEN_DAYS = 30
 
+_Close = tuple[Step[Session], list[Pane]]
+
 
 def horizon(past: Replay[Session], now: int) -> int:
     """What closed up to this seq stays closed: its environment variables are not kept for ever."""
@@ -28,7 +30,7 @@ def horizon(past: Replay[Session], now: int) -> int:
 def closed_list(
     past: Replay[Session], newest: int, state: Session, now: int, limit: int
 ) -> ClosedList:
-    found = _closed(_closing_steps(past, newest, now), state)
+    found = _closed(_closes(past, newest, now), state)
     return ClosedList(list(itertools.islice(found, limit)))
 
 
@@ -54,8 +56,8 @@ def find(
     With no id, all that the last close took, which for a group of worktrees is several workspaces.
     """
     is_open = any(former_id in kind for kind in (state.workspaces, state.tabs, state.panes))
-    for step in () if is_open else _closing_steps(past, newest, now):
-        named = [p for p in _closed_panes(step) if former_id in (None, p.workspace, p.tab, p.id)]
+    for step, closed in () if is_open else _closes(past, newest, now):
+        named = [p for p in closed if former_id in (None, p.workspace, p.tab, p.id)]
         if panes := missing_from(state, named):
             return step.before, panes
         if named and former_id is not None:
@@ -68,25 +70,27 @@ def find(
     raise Refused("closed_not_found", f"{former_id} is not in `herdr reopen --list`")
 
 
-def _closing_steps(past: Replay[Session], newest: int, now: int) -> Iterator[Step[Session]]:
-    """Newest first."""
-    oldest = horizon(past, now)
+def _closes(past: Replay[Session], newest: int, now: int) -> Iterator[_Close]:
+    """Newest first. Without panes that went with their worktree, then or after a reopening."""
+    oldest, deleted = horizon(past, now), set[str]()
     for base, end in reversed(past.reader.spans(oldest, newest)):
         if past.reader.mentions(base, PaneClosed.stored_name):
-            yield from reversed(list(filter(_closed_panes, past.steps(max(base, oldest), end))))
+            for step in reversed(list(filter(_closed_panes, past.steps(max(base, oldest), end)))):
+                panes = _closed_panes(step)
+                if any(isinstance(event, WorktreeRemoved) for event in step.events):
+                    deleted.update(pane.first_terminal for pane in panes)
+                yield step, [pane for pane in panes if pane.first_terminal not in deleted]
 
 
 def _closed_panes(step: Step[Session]) -> list[Pane]:
-    if any(isinstance(event, WorktreeRemoved) for event in step.events):
-        return []  # Their directory has been deleted.
     return [step.before.panes[e.pane] for e in step.events if isinstance(e, PaneClosed)]
 
 
-def _closed(steps: Iterator[Step[Session]], state: Session) -> Iterator[ClosedInfo]:
+def _closed(closes: Iterator[_Close], state: Session) -> Iterator[ClosedInfo]:
     listed: set[str] = set()
-    for step in steps:
+    for step, closed in closes:
         wholes: dict[str, list[Pane]] = {}
-        for pane in missing_from(state, _closed_panes(step)):
+        for pane in missing_from(state, closed):
             if pane.first_terminal not in listed:
                 listed.add(pane.first_terminal)
                 wholes.setdefault(_largest_closed(step.after, pane), []).append(pane)
