@@ -24,6 +24,7 @@ PANES = 8
 AGENT = "worker"
 RENAMES_A_SECOND = 12
 MEGABYTE = 1_000_000
+FILL_HISTORY = "seq -f %060g 200000; echo filled"
 
 # About 20 KB a second, with ever-new colours, links and titles for any cache to trip over.
 PRINTER = r"""
@@ -71,6 +72,10 @@ def soak(minutes: float) -> list[Result]:
         client = client_of(herdr)
         busy = [pane["pane_id"] for pane in client.snapshot()["panes"][1:]]
         agents_pane = client.call("workspace.create")["root_pane"]["pane_id"]
+        # The agent prints so little that its history would go on filling for the whole run.
+        client.call("pane.send_input", pane_id=agents_pane, text=FILL_HISTORY, keys=["enter"])
+        filled = {"type": "regex", "value": "^filled"}
+        client.call("pane.wait_for_output", pane_id=agents_pane, source="visible", match=filled)
         herdr.run("agent", "start", AGENT, "--kind", "claude", "--pane", agents_pane)
         threading.Thread(target=deque, args=(client.events(patience=1e9), 0), daemon=True).start()
         server = psutil.Process(client.ping()["pid"])
