@@ -55,9 +55,13 @@ def _joins(cluster: str, character: str) -> bool:
     return bool(_PICTOGRAPH.match(cluster)) and (cluster[-1] == _ZWJ or _is_skin_tone(character))
 
 
+def _takes_a_cell_each(text: str) -> bool:
+    return not may_join(text) and {_WIDTHS[character] for character in set(text)} == {1}
+
+
 def extend(cells: list[str], text: str) -> None:
     """Add `text` to `cells`, whose last cluster may grow, and may grow wide."""
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and (text.isascii() or _takes_a_cell_each(text)):
         cells += text
         return
     for character in text:

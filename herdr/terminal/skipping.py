@@ -6,12 +6,9 @@ Lines that would scroll off go to history as they came, and only the last screen
 import re
 
 from herdr.terminal.device import MAX_FIELD, Device
-from herdr.terminal.markup import NEWLINE
+from herdr.terminal.markup import NEWLINE, height
 from herdr.terminal.parser import Parser
 from herdr.terminal.pen import SGR_PARAMETERS
-
-LONGEST_MEAN_LINE = 1024
-"""Keeps the last screenful, which is emulated in one go, from holding up other panes."""
 
 _NOT_CONTROLS = b"\t\x1b" + bytes(range(0x20, 0x7F)) + bytes(range(0x80, 0x100))
 _SEQUENCE = re.compile(rf"\x1b\[(?:{SGR_PARAMETERS}m|K)".encode())
@@ -39,7 +36,7 @@ def as_log(lines: bytes, device: Device) -> bytes | None:
         if extra_controls != unlinked.count(b"\r" + NEWLINE):
             return None
         lines = lines.replace(b"\r" + NEWLINE, NEWLINE)
-    if len(lines) > count * LONGEST_MEAN_LINE or not lines.endswith(NEWLINE):
+    if not lines.endswith(NEWLINE):
         return None
     return lines if b"\t" not in lines or _tabs_are_regular(unlinked, device) else None
 
@@ -63,14 +60,7 @@ def may_set_background(log: bytes | bytearray) -> bool:
 
 def feed_log(parser: Parser, device: Device, log: bytes) -> None:
     """Have the effect of `parser.feed(log)`, given that `device.scrolls_plainly`."""
-    tail = len(log)
-    for _ in range(device.lines + 1):
-        tail = log.rfind(b"\n", 0, tail)
-        if tail < 0:
-            parser.feed(log)
-            return
-    tail += 1
-    start = 0
+    start, tail = 0, _last_screenful(log, device)
     while start < tail and not (start and _on_fresh_bottom_row(device)):
         end = log.index(b"\n", start) + 1
         parser.feed(log[start:end])
@@ -86,6 +76,16 @@ def feed_log(parser: Parser, device: Device, log: bytes) -> None:
         device.grid[:] = device.blank_rows(device.lines)
         device.rows_to_discard = device.lines - 1
     parser.feed(log[tail:])
+
+
+def _last_screenful(log: bytes, device: Device) -> int:
+    """Where the fewest last lines begin that fill the screen."""
+    start, rows = len(log), 0
+    while start and rows < device.lines:
+        end = start - len(NEWLINE)
+        start = log.rfind(b"\n", 0, end) + 1
+        rows += height(log[start:end], device.columns)
+    return start
 
 
 def _on_fresh_bottom_row(device: Device) -> bool:
