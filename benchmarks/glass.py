@@ -1,5 +1,6 @@
 """The terminal that a multiplexer's client runs in, as the benchmarks see it."""
 
+import itertools
 import os
 import select
 import time
@@ -12,7 +13,8 @@ from benchmarks.harness import PATIENCE
 from herdr.terminal.emulator import Terminal
 
 COLS, ROWS = 160, 45
-PRINT_MARK, MARK = r"printf '\033[m\n\302\266\n'", "¶"
+# A new one each time, or a repaint of the last would stop the clock.
+MARKS = [chr(code) for code in range(0x180, 0x250)]
 
 
 class Glass:
@@ -21,6 +23,7 @@ class Glass:
     def __init__(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> None:
         self.process = PtyProcess.spawn(argv, env=env, cwd=str(cwd), dimensions=(ROWS, COLS))
         self._terminal = Terminal(COLS, ROWS)
+        self._marks = itertools.cycle(MARKS)
 
     def type(self, keys: str) -> None:
         os.write(self.process.fd, keys.encode())
@@ -39,6 +42,12 @@ class Glass:
                 raise TimeoutError(f"{text!r} never appeared")
             seen = seen[-len(wanted) :] + self._read(1)
         return time.perf_counter() - start
+
+    def time_until_done(self, keys: str) -> float:
+        """Seconds from typing `keys` and then a command, until that command's output is drawn."""
+        mark = next(self._marks)
+        octal = "".join(f"\\{byte:o}" for byte in mark.encode())
+        return self.time_until(f"{keys}printf '\\033[m\\n{octal}\\n'\r", mark)
 
     def drain(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds

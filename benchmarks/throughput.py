@@ -2,13 +2,14 @@
 
 import contextlib
 import os
+import re
 import statistics
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import programs, workloads
-from benchmarks.glass import MARK, PRINT_MARK, Glass
+from benchmarks.glass import MARKS, Glass
 from benchmarks.harness import Options, Result, benchmark, file_of
 from benchmarks.muxes import MUXES
 
@@ -30,10 +31,10 @@ def _rates(options: Options, files: Iterable[tuple[str, bytes]]) -> Iterator[Res
         glasses.append(stack.enter_context(contextlib.closing(bare)))
         for work, data in files:
             seconds: list[list[float]] = [[] for _ in glasses]
-            with file_of(data.replace(MARK.encode(), b"")) as path:
+            with file_of(re.sub("|".join(MARKS).encode(), b"", data)) as path:
                 for _ in range(options.rounds):
                     for glass, taken in zip(glasses, seconds, strict=True):
-                        taken.append(glass.time_until(f"cat {path}; {PRINT_MARK}\r", MARK))
+                        taken.append(glass.time_until_done(f"cat {path}; "))
                         glass.reset()
             *muxes, ceiling = (len(data) / 1e6 / statistics.median(taken) for taken in seconds)
             yield Result(f"{work} (bare PTY: {ceiling:.0f})", "MB/s", *muxes)

@@ -5,7 +5,6 @@ import statistics
 from collections.abc import Iterator, Sequence
 
 from benchmarks import workloads
-from benchmarks.glass import MARK, PRINT_MARK
 from benchmarks.harness import Options, Result, benchmark, file_of, percentile
 from benchmarks.muxes import MUXES, Mux
 
@@ -56,7 +55,7 @@ def _interrupt_time(mux: Mux, path: str, rounds: int) -> float:
             glass.type(f"while cat {path}; do :; done\r")
             glass.drain(0.5)
             # The terminal driver drops what is typed before it has seen Ctrl+C, not after.
-            times.append(1000 * glass.time_until(f"\x03{PRINT_MARK}\r", MARK))
+            times.append(1000 * glass.time_until_done("\x03"))
             glass.reset()
     return statistics.median(times)
 
