@@ -39,7 +39,7 @@ class Glass:
         self.type(keys)
         while wanted not in seen:
             if time.perf_counter() - start > PATIENCE:
-                raise TimeoutError(f"{text!r} never appeared")
+                raise TimeoutError(f"{text!r} never appeared in {self.process.argv[0]}")
             seen = seen[-len(wanted) :] + self._read(1)
         return time.perf_counter() - start
 

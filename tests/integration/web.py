@@ -83,6 +83,7 @@ async def connect(web, token, tls=False, **headers):
         headers["Authorization"] = f"Bearer {token}"
     options = {
         "use_ssl": tls,
+        "max_message_size": 1 << 27,
         "extra_headers": [(k.encode(), v.encode()) for k, v in headers.items()],
     }
     async with open_websocket("127.0.0.1", web.port, "/ws", **options) as connection:
