@@ -1,5 +1,7 @@
 """Listing and reloading the rule files."""
 
+import trio
+
 from herdr.agents import remote
 from herdr.agents.catalog import Catalog
 from herdr.host.paths import agent_downloads_dir
@@ -19,6 +21,7 @@ async def reload(call: Call, _: api.ServerReloadAgentManifests) -> api.ManifestR
     runtime.reload_kinds()
     for pane in list(runtime.panes.values()):
         pane.agent.reconsider()
+        await trio.lowlevel.checkpoint()
     return api.ManifestReload(_listing(runtime.kinds, remote.last_status(agent_downloads_dir())))
 
 
