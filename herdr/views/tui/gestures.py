@@ -71,7 +71,7 @@ class SidebarDrag(Gesture):
 
     def finish(self, mouse: Mouse) -> None:
         if dragged := self._ui.furniture.dragged:
-            self._ui.link.request(SidebarSet(dragged), self._saved)
+            self._ui.request(SidebarSet(dragged), self._saved, otherwise=self._saved)
 
     def _saved(self, _answer: object) -> None:
         self._ui.furniture.dragged = None

@@ -1,5 +1,8 @@
 """Every gesture, as a terminal reports it."""
 
+import os
+import signal
+
 from tests.integration import glass
 from tests.integration.glass import ESC, MOTION, RIGHT_BUTTON, WHEEL_DOWN, WHEEL_UP
 from tests.integration.harness import wait_until
@@ -121,6 +124,12 @@ def test_tabs_answer_clicks_drags_the_wheel_and_their_menu(ui):
         ui.session.call("tab.create", label=f"long-name-{number}", focus=True)
     ui.sees("<…", "long-name-7").click("<").lacks("long-name-7").sees("…>")
     ui.click("…>").sees("long-name-7").prefix("1").sees("beta")
+
+
+def test_a_drag_of_the_sidebar_does_not_undo_one_that_is_still_being_saved(ui):
+    os.kill(ui.session.server_pid, signal.SIGSTOP)
+    ui.drag((5, 15), (5, 6)).drag((25, 5), (80, 5))
+    ui.until(lambda _: ui.find("│")[0] == 35 and ui.find("agents")[1] == 7)
 
 
 def test_the_sidebar_answers_clicks_drags_the_wheel_and_its_menus(ui):
