@@ -33,6 +33,8 @@ class Upkeep(Generic[State]):
         """Do one short piece of work. False if none was left."""
         names = self._disk.names()
         segments = format.bases(names, SEGMENT)
+        if not segments:  # Deleted under us: the writer will start it again.
+            return False
         snapshots = {0, *format.bases(names, SNAPSHOT)} - self._replay.bad_snapshots
         key_files = {segments[-1], *format.bases(names, KEYS)}
         missing = [(base, SNAPSHOT) for base in segments if base not in snapshots]

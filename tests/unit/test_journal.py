@@ -111,6 +111,14 @@ def test_spares_deleted_under_a_writer_stop_no_commit(disk):
     assert reopened(disk) == (*EVENTS, "x" * 200)
 
 
+def test_upkeep_has_nothing_to_do_in_a_journal_that_was_just_deleted(disk):
+    journal = ListJournal(disk)
+    for path in files(disk, "segment"):
+        path.unlink()
+    assert not journal.opened.upkeep.step()
+    journal.close()
+
+
 def test_an_emptied_segment_is_reported_and_never_costs_the_only_snapshot(disk):
     *older, newest = files(disk, "segment")
     newest.write_bytes(b"")
