@@ -18,6 +18,7 @@ from herdr.views.tui.ui import Stale, Ui
 
 # A server that restarts is back sooner than this, and nobody needs to hear of it.
 _PATIENCE_SECONDS = 1
+_RETRY_SECONDS = 1
 _MOVES = (PaneFocused, TabFocused, WorkspaceFocused)
 
 
@@ -143,7 +144,9 @@ class Inbox:
             if ui.live.status_outputs.get(entry.command, "") != text:
                 ui.live.status_outputs[entry.command] = text
                 ui.refresh()
-            ui.after(name, entry.interval_seconds, partial(self._run_status_command, entry))
+            # Refused means that it did not run, as when it was asked for before the first pane.
+            pause = _RETRY_SECONDS if isinstance(answer, Refused) else entry.interval_seconds
+            ui.after(name, pause, partial(self._run_status_command, entry))
 
         if entry in ui.preferences.config.ui.tab_bar_right:
             ui.link.request(CommandStatus(name), answered)
