@@ -43,7 +43,7 @@ class Painter:
         self._write = write
         self._theme = theme
         self._truecolour = truecolour
-        self._brackets = Memo(self._brackets_of, 1 << 13)
+        self._brackets = Memo(self._brackets_of, 1 << 17, lambda look: 64 + len(str(look)))
         self._shown: dict[int, object] = {}
         self._cursor: Cursor | None = None
 

@@ -14,7 +14,7 @@ Spans = Sequence[Span]
 
 # Controls, line separators, bidirectional overrides, and the bytes of names that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_WIDTHS = Memo[str, int](lambda text: len(cells_of(text)), 1 << 18, len)
+_WIDTHS = Memo[str, int](lambda text: len(cells_of(text)), 1 << 17, lambda text: 64 + len(text))
 
 
 def printable(text: str) -> str:
