@@ -99,8 +99,9 @@ class Peer:
             return
         self._channel.flush()
         self._watch()
+        handle = self._handle
         for message in self._channel.receive():
-            _guarded(partial(self._handle, message))
+            _guarded(partial(handle, message))
         if self._channel.ended:
             self.close()
 
@@ -109,6 +110,8 @@ class Peer:
             self.closed = True
             self._loop.forget(self._channel.socket.fileno())
             self._channel.socket.close()
+            # It refers back to us, and the keeper makes too little garbage to collect often.
+            self._handle = lambda _: None
 
     def _watch(self) -> None:
         self._loop.watch(self._channel.socket.fileno(), self.serve, bool(self._channel.unsent))

@@ -1,6 +1,9 @@
 import os
 import socket
+import weakref
+from unittest.mock import Mock
 
+from herdr.keeper.loop import Peer
 from herdr.keeper.supervisor import restart_delay
 from herdr.keeper.wire import Channel
 
@@ -39,3 +42,15 @@ def test_restarts_begin_at_once_and_back_off_to_five_seconds():
     delays = [restart_delay(failures) for failures in range(1, 10_000)]
     assert delays == sorted(delays)
     assert (delays[0], delays[-1]) == (0, 5)
+
+
+def test_a_closed_peer_is_freed_without_waiting_for_the_collector():
+    def served(sock):
+        peer = Peer(Mock(watch=lambda *_: None), sock, lambda _: peer.close())
+        peer.serve()
+        return weakref.ref(peer)
+
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        Channel(theirs).send("check")
+        assert served(ours)() is None
