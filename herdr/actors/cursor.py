@@ -13,6 +13,8 @@ from herdr.journal.replay import Replay
 from herdr.model import Change, Refused, Session
 
 RECENT_CHANGES = 1024
+RECENT_BYTES = 512 * 1024
+"""As stored. Ordinary changes reach the count first."""
 # Replay holds the interpreter lock, so the loop gets it back after about a millisecond.
 BATCH = 64
 
@@ -34,10 +36,19 @@ class Feed:
         self.past = past
         self.seq = seq
         self.grown = trio.Event()
-        self._recent: deque[Change] = deque(maxlen=RECENT_CHANGES)
+        self._recent: deque[Change] = deque()
+        self._sizes: deque[int] = deque()
+        self._size = 0
 
-    def add(self, change: Change) -> None:
+    def add(self, change: Change, size: int) -> None:
+        while self._recent and (
+            len(self._recent) >= RECENT_CHANGES or self._size + size > RECENT_BYTES
+        ):
+            self._recent.popleft()
+            self._size -= self._sizes.popleft()
         self._recent.append(change)
+        self._sizes.append(size)
+        self._size += size
         self.seq = change.last_seq
         self.grown.set()
         self.grown = trio.Event()

@@ -220,9 +220,9 @@ class Store:
             if self._writer.base != base:
                 self._upkeep.known_states[self._writer.base] = self.committed
                 self._upkeep_due.set()
-        for change, record in group.entries:
+        for (change, record), payload in zip(group.entries, group.payloads, strict=True):
             self.committed = change.after
-            self._feed.add(change)
+            self._feed.add(change, len(payload))
             self._keys.add(record)
             if record.key is not None:
                 self._pending_keys.pop(record.key, None)

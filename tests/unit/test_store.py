@@ -163,6 +163,18 @@ async def test_every_cursor_gets_the_same_changes_live_from_memory_and_from_disk
         assert await drain(restarted, restarted.follow(0)) == live
 
 
+async def test_large_changes_leave_memory_early_and_still_reach_a_slow_reader(disk, monkeypatch):
+    monkeypatch.setattr(cursor, "RECENT_CHANGES", 1024)
+    labels = [str(number).ljust(4096, "🐑") for number in range(60)]
+    async with running(disk, Limits()) as opened:
+        slow = opened.follow(opened.seq)
+        changes = [await rename(opened, label) for label in labels]
+        assert await drain(opened, slow) == changes
+        for change, in_memory in (changes[-20], True), (changes[-40], False):
+            first, *_ = await opened.follow(change.seq - 1).next()
+            assert (first is change) == in_memory
+
+
 async def test_no_gap_is_silent(disk):
     async with running(disk, Limits(segment_size=300, retention=3000)) as opened:
         slow = opened.follow(0)
