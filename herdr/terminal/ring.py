@@ -11,7 +11,7 @@ def whole_pages(size: int) -> int:
 
 
 def release(buffer: mmap.mmap, start: int, size: int) -> None:
-    """Give the memory of these pages back, where the system can. Their content is undefined."""
+    """Give the memory of these pages back, and so zero them, where the system can."""
     if size > 0 and (advice := getattr(mmap, "MADV_REMOVE", None)) is not None:
         with contextlib.suppress(OSError):
             buffer.madvise(advice, start, size)

@@ -193,6 +193,8 @@ class Tape:
     def _wipe_log(self) -> None:
         length = self._header[_STATE] >> _LENGTH_SHIFT
         self._log[:length] = bytes(length)
+        # Only the pages that it used stay resident, as the next log is likely as long.
+        release(self._buffer, _LOG + whole_pages(length), LOG_SIZE - whole_pages(length))
         self._header[_ACTED_ON] = 0
         self._set_length(0)
 

@@ -120,6 +120,9 @@ def test_pages_cost_memory_only_while_they_are_used():
         assert len(text) < cost() < len(text) + 1_200_000
         tape.clear()
         assert cost() < 1_200_000
+        tape.feed(b"$ ")
+        tape.checkpoint()
+        assert cost() < 50_000
 
 
 def test_checkpoints_pass_to_and_from_the_first_release():
