@@ -3,10 +3,16 @@
 No file may hold these: trying every short secret against a line's checksum takes seconds.
 """
 
+import logging
+from collections.abc import Container
+from pathlib import Path
+
 import msgspec
 
 from herdr.actors.pane_files import PaneFiles
 from herdr.terminal.tape import Tape
+
+log = logging.getLogger(__name__)
 
 
 class Rest(msgspec.Struct, frozen=True, array_like=True):
@@ -38,3 +44,13 @@ async def move_off_disk(files: PaneFiles, terminal: str, tape: Tape) -> None:
             rests = {turn: Rest(*rest) for turn, rest in saved.rests.items()}
             TurnMarks(saved.rests_pid, rests).keep_on(tape)
         await files.update(terminal, rests={}, rests_pid=0)
+
+
+def drop_from_closed_panes(files: PaneFiles, open_terminals: Container[str]) -> None:
+    """The same for panes that will never have a tape again. Blocks for the disk."""
+    for terminal in (path.stem for path in Path(files.directory).glob("*.json")):
+        if terminal not in open_terminals and (saved := files.read(terminal)).rests_pid:
+            try:
+                files.write(terminal, msgspec.structs.replace(saved, rests={}, rests_pid=0))
+            except OSError as error:
+                log.warning("cannot clean the private file of %s: %s", terminal, error)

@@ -289,10 +289,13 @@ def test_no_file_holds_a_checksum_of_a_prompt_or_a_line(session):
         assert b"%d" % zlib.crc32(text.encode()) not in stored
 
 
-def test_the_first_releases_checksums_leave_the_panes_file(session):
+@pytest.mark.parametrize("closed", [False, True])
+def test_the_first_releases_checksums_leave_the_panes_file(session, closed):
     pane = session.new_pane(env={"KEPT": "yes"})
     private = session.directory / "pane-private" / f"{session.pane(pane)['terminal_id']}.json"
     kept = json.loads(private.read_text())
+    if closed:
+        session.call("pane.close", pane_id=pane)
     private.write_text(json.dumps(kept | {"rests": {"1": [0, [123]]}, "rests_pid": 1}))
     session.kill_server()
     wait_until(lambda: json.loads(private.read_text()) == kept)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import trio
 
+from herdr.actors.turn_marks import drop_from_closed_panes
 from herdr.host.clock import now_ms
 from herdr.journal.errors import JournalError
 from herdr.journal.replay import Replay
@@ -22,7 +23,9 @@ _SLACK_MS = 60 * 60 * 1000
 
 @service
 async def sweep_private_files(server: Server) -> None:
-    store, directory = server.runtime.store, Path(server.runtime.pane_files.directory)
+    store, files = server.runtime.store, server.runtime.pane_files
+    directory = Path(files.directory)
+    await trio.to_thread.run_sync(drop_from_closed_panes, files, store.committed.pane_of_terminal)
     while True:
         try:
             await trio.to_thread.run_sync(sweep, directory, store.past, store.committed, now_ms())
