@@ -65,11 +65,10 @@ class Call:
             check_server(self.paths)
 
     def _ask_keeper(self) -> None:
-        from herdr.keeper.launch import check_server
+        from herdr.keeper.launch import why_failing
 
-        health = check_server(self.paths)
-        if health.state == "failing":
-            raise HerdrError("server_unavailable", f"the server keeps failing: {health.detail}")
+        if reason := why_failing(self.paths):
+            raise HerdrError("server_unavailable", reason)
 
     def _print(self, envelope: Json) -> None:
         if self.command["output"] == "raw":

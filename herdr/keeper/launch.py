@@ -71,6 +71,12 @@ def check_server(paths: SessionPaths) -> Health:
     return _ask(paths, "check")
 
 
+def why_failing(paths: SessionPaths) -> str:
+    """Check the server. Empty unless it keeps failing."""
+    health = check_server(paths)
+    return f"the server keeps failing: {health.detail}" if health.state == "failing" else ""
+
+
 def stop_session(paths: SessionPaths) -> Health:
     """Have the keeper stop the session, which works when no server answers."""
     return _ask(paths, "stop")

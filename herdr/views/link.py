@@ -17,8 +17,11 @@ from herdr.protocol.registry import Params, R_co
 
 Connect = Callable[[], Awaitable[trio.abc.Stream]]
 """Opens a stream. OSError means "try again later", `Disconnected` that there is no point."""
-OnSilence = Callable[[], object]
-"""Called in a thread when the server has said nothing since we last spoke, and may be hung."""
+OnSilence = Callable[[], str | None]
+"""Called in a thread when the server has said nothing since we last spoke, and may be hung.
+
+Returns the reason, if it knows that the server keeps failing.
+"""
 
 _RETRY_SECONDS = (0, 0.05, 0.2, 0.5, 1, 2, 5)
 # Keys typed during a restart arrive after it. After a longer gap the user no longer means them.
@@ -76,6 +79,7 @@ class Link:
         self.state = model.Session()
         self.hostname = ""
         self.connected = False
+        self.failure = ""
         self._connect = connect
         self._hello = stream.Hello(stream.VERSION, self.client, role, cwd=cwd)
         self._standing: dict[type, stream.Message] = {}
@@ -130,7 +134,8 @@ class Link:
     ) -> None:
         """Deliver messages, with `state` brought up to each, until `Disconnected` is raised.
 
-        `on_lull` is called when all that has arrived is delivered, and when the stream breaks.
+        `on_lull` is called when all that has arrived is delivered, when the stream breaks, and
+        when `failure` is set.
         """
         failures = 0
         while True:
@@ -166,7 +171,7 @@ class Link:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._write, connection)
             if self._on_silence:
-                nursery.start_soon(self._report_silence, self._on_silence)
+                nursery.start_soon(self._report_silence, self._on_silence, on_lull)
             while data := await _receive(connection):
                 self._unanswered = False
                 for message in unpacker.feed(data):
@@ -201,13 +206,17 @@ class Link:
             batch.append(data)
         return batch
 
-    async def _report_silence(self, on_silence: OnSilence) -> None:
+    async def _report_silence(self, on_silence: OnSilence, on_lull: Callable[[], object]) -> None:
         while True:
             await self._spoke.wait()
             await trio.sleep(_SILENCE_SECONDS)
-            self._spoke = trio.Event()
+            if self.connected:
+                self._spoke = trio.Event()
             if self._unanswered:
-                await trio.to_thread.run_sync(on_silence, abandon_on_cancel=True)
+                failure = await trio.to_thread.run_sync(on_silence, abandon_on_cancel=True)
+                if failure and not self.connected:
+                    self.failure = failure
+                    on_lull()
 
     def _absorb(self, message: stream.ServerMessage) -> None:
         match message:
@@ -225,7 +234,7 @@ class Link:
                 raise Disconnected(message.message, message.reason)
 
     def _resume(self, welcome: stream.Welcome) -> None:
-        self.connected, self.hostname = True, welcome.hostname
+        self.connected, self.failure, self.hostname = True, "", welcome.hostname
         if welcome.state is not None:
             self.state = stream.unpack_state(welcome.state)
             self._hello = msgspec.structs.replace(

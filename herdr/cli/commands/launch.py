@@ -14,7 +14,7 @@ from herdr.client import NotRunning
 from herdr.client.conversation import is_this_implementation
 from herdr.client.jsonlines import Json
 from herdr.host.paths import config_file
-from herdr.keeper.launch import StartFailed, check_server, ensure_running
+from herdr.keeper.launch import StartFailed, ensure_running, why_failing
 from herdr.protocol.command_line import command
 
 Takeover = Annotated[bool, "Take the terminal from a client that has it"]
@@ -63,7 +63,7 @@ def attach_terminal(
     from herdr.views.tui import attach
 
     check_running(call)
-    on_silence = partial(check_server, call.paths)
+    on_silence = partial(why_failing, call.paths)
     return attach.attach_terminal(local(call.paths), terminal_id, takeover, on_silence)
 
 
@@ -127,4 +127,4 @@ def _load_ui(call: Call) -> Callable[[], int]:
     from herdr.views.tui.launch import run_ui
 
     gc.enable()
-    return partial(run_ui, local(call.paths), on_silence=partial(check_server, call.paths))
+    return partial(run_ui, local(call.paths), on_silence=partial(why_failing, call.paths))

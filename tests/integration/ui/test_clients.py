@@ -74,6 +74,18 @@ def test_the_interface_carries_on_through_a_server_crash_and_a_hang(ui):
     assert client_of(ui).pid == client
 
 
+def test_the_interface_says_why_the_server_keeps_failing_until_it_is_back(ui, home):
+    journal, server = ui.session.directory / "journal", ui.session.server_pid
+    journal.rename(home / "aside")
+    journal.touch()
+    os.kill(server, signal.SIGKILL)
+    ui.sees("reconnecting…", "the server keeps failing: herdr: cannot open the journal")
+    # In one step, or a retrying server could start a new journal in between.
+    (home / "link").symlink_to(home / "aside")
+    (home / "link").replace(journal)
+    ui.lacks("reconnecting…").lacks("keeps failing").type("echo ba''ck\r").sees("back")
+
+
 def test_each_client_has_its_own_tab_and_the_last_to_type_sizes_a_shared_one(attach):
     big = attach().sees("$")
     small = attach(size=(80, 20)).sees("$")

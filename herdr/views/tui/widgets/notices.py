@@ -1,5 +1,6 @@
 """What floats over the panes without taking the keys: the mode bar, toasts and banners."""
 
+import textwrap
 from collections.abc import Iterator
 from functools import partial
 
@@ -22,8 +23,7 @@ def notices(ui: Ui, area: Rect, bar: Rect) -> Iterator[Float]:
         left = [(ink.BADGE, f" {mode.badge} "), (None, " "), *mode.hints()]
         yield Float(bar, Stacked([Strip(left, mode.status(), ink.PANEL)]))
         area = Rect(area.x, area.y, area.width, min(area.height, bar.y - area.y))
-    reconnecting = "reconnecting…" if ui.live.unreachable else None
-    for warning in filter(None, (reconnecting, ui.live.trouble, ui.preferences.banner)):
+    for warning in filter(None, (*_outage(ui, area), ui.live.trouble, ui.preferences.banner)):
         yield _line(area, Strip([(ink.WARNING, f" {warning} ")]), "top-right")
         area = Rect(area.x, area.y + 1, area.width, area.height - 1)
     if ui.toast:
@@ -32,6 +32,15 @@ def notices(ui: Ui, area: Rect, bar: Rect) -> Iterator[Float]:
         words = [(ink.Ink("green"), " ✓ "), (None, f"{ui.copy_notice} ")]
         position = ui.preferences.config.ui.toast.clipboard.position
         yield _line(area, Strip(words, background=ink.BUTTON), position)
+
+
+def _outage(ui: Ui, area: Rect) -> list[str]:
+    if not ui.live.unreachable:
+        return []
+    width = max(1, area.width - 2)
+    rows = [row.ljust(width) for row in textwrap.wrap(ui.link.failure, width)]
+    # A traceback names its cause at the end.
+    return ["reconnecting…", *rows[max(0, len(rows) - area.height // 3) :]]
 
 
 def _line(area: Rect, strip: Strip, position: str) -> Float:
