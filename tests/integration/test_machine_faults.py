@@ -10,7 +10,9 @@ import subprocess
 import psutil
 import pytest
 
+from herdr.config import load_config
 from herdr.host.paths import at_socket_path
+from herdr.protocol.methods.interface import command_id
 from tests.integration.glass import QUIET, Glass
 from tests.integration.harness import HERDR, ApiError, Session, has_ended, wait_until
 from tests.integration.steps import counting, do, pane_ids
@@ -153,3 +155,13 @@ def test_a_server_that_keeps_failing_is_reported_and_ends_no_pane(session, home)
         journal.unlink()
         aside.rename(journal)
         wait_until(lambda: session.server_pid)
+
+
+def test_a_status_command_that_could_not_start_is_tried_again(stopped_session):
+    entry = r'{ type = "command", command = "echo \u0000", interval_seconds = 3600 }'
+    session = stopped_session.configure(f"[ui]\ntab_bar_right = [{entry}]\n").start()
+    session.new_pane()
+    config = load_config(str(session.directory / "config.toml")).config
+    wanted = command_id(config.ui.tab_bar_right[0])
+    for _ in range(2):
+        assert session.refusal("command.status", command_id=wanted) == "command_failed"

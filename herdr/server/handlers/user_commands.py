@@ -120,9 +120,9 @@ async def status(call: Call, params: api.CommandStatus) -> api.StatusOutput:
     entry = _find_command(call.runtime.config.ui.tab_bar_right, params.command_id)
     last, pane = _STATUS_RUNS[params.command_id], find_pane(call.state, None)
     async with last.running:
-        if trio.current_time() >= last.fresh_until:
-            last.fresh_until = trio.current_time() + entry.interval_seconds
+        if (now := trio.current_time()) >= last.fresh_until:
             last.text = await _last_line(call, entry, pane)
+            last.fresh_until = now + entry.interval_seconds
     return api.StatusOutput(last.text)
 
 
