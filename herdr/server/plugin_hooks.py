@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
+from herdr.actors.cursor import Cursor
 from herdr.actors.store import Store
 from herdr.events import Event
 from herdr.model import Change, Refused
@@ -18,6 +19,9 @@ from herdr.views.announce import announce
 # Hooks run one at a time, in order. One that takes longer than this is left to run on.
 PATIENCE_SECONDS = 5.0
 SLOW_HOOKS_PER_PLUGIN = 8
+# A read may fail only for now, as when descriptors have run out.
+READ_TRIES = 60
+RETRY_SECONDS = 1.0
 
 
 class HookQueue:
@@ -58,7 +62,7 @@ class HookQueue:
     async def _follow(self) -> None:
         cursor = self._store.follow(self._seq)
         while True:
-            for change in await cursor.next():
+            for change in await _read_patiently(cursor):
                 for seq, event in enumerate(change.events, change.seq):
                     if seq > self._seq:
                         has_run = await self._deliver(event, seq, change)
@@ -90,6 +94,17 @@ class HookQueue:
     async def _make_room_after(self, run: Run) -> None:
         await run.finished.wait()
         self._room.release()
+
+
+async def _read_patiently(cursor: Cursor) -> list[Change]:
+    for _ in range(READ_TRIES - 1):
+        try:
+            return await cursor.next()
+        except Refused as refusal:
+            if refusal.code != "journal_error":
+                raise
+        await trio.sleep(RETRY_SECONDS)
+    return await cursor.next()
 
 
 def _context(event: Event, change: Change) -> PluginContext:

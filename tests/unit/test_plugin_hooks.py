@@ -1,6 +1,7 @@
 """One plugin's queue, on a real store and with real commands."""
 
 import contextlib
+import errno
 import json
 import os
 from random import Random
@@ -75,3 +76,24 @@ async def test_falling_behind_retention_is_logged_and_the_kept_events_follow(dis
             await until(lambda: 39 in labels(logs()))
             assert (logs()[0].status, logs()[0].event) == ("failed", "cursor_expired")
             assert labels(logs())[0] > 0
+
+
+@pytest.mark.parametrize(("failures", "expected"), [(2, list(range(10))), (3, [])])
+async def test_hooks_skip_events_only_if_the_journal_stays_unreadable(
+    disk, tmp_path, monkeypatch, failures, expected
+):
+    monkeypatch.setattr(plugin_hooks, "READ_TRIES", 3)
+    monkeypatch.setattr(plugin_hooks, "RETRY_SECONDS", 0)
+    errors, read = [OSError(errno.EMFILE, "Too many open files")] * failures, disk.read
+
+    def failing_read(name):
+        if errors:
+            raise errors.pop()
+        return read(name)
+
+    async with running(disk, Limits()) as store:
+        await rename(store, 10)
+        monkeypatch.setattr(disk, "read", failing_read)
+        async with hooked(store, tmp_path, PRINT) as logs:
+            await until(lambda: logs() and labels(logs()) == expected)
+            assert (logs()[0].event == "journal_error") == (not expected)
