@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 
 import psutil
 
+from herdr.host import linux
 from herdr.host.resources import TIOCGPTPEER
 
 _TIOCPTYGNAME = 0x40807453
@@ -60,7 +61,7 @@ def _closing(descriptor: int) -> Iterator[int]:
 def exit_descriptor(pid: int) -> Iterator[int]:
     """A descriptor that becomes readable when the process ends. Raises OSError."""
     if sys.platform == "linux":
-        with _closing(os.pidfd_open(pid)) as descriptor:
+        with _closing(linux.pidfd_open(pid)) as descriptor:
             yield descriptor
     else:
         with contextlib.closing(select.kqueue()) as queue:

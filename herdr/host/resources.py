@@ -8,6 +8,8 @@ import resource
 import sys
 import termios
 
+from herdr.host import linux
+
 Limits = dict[int, tuple[int, int]]
 
 _MOST_FDS = 10240 if sys.platform == "darwin" else 65536  # macOS refuses more than OPEN_MAX.
@@ -17,8 +19,8 @@ TIOCGPTPEER = 0x5441
 
 def shared_memory(size: int) -> int:
     """A descriptor of zero-filled memory that has no name and no file behind it."""
-    if hasattr(os, "memfd_create"):
-        fd = os.memfd_create("herdr-tape")
+    if sys.platform == "linux":
+        fd = linux.memfd_create("herdr-tape")
     else:
         # multiprocessing.shared_memory wraps this module, but starts a tracker process.
         posix = importlib.import_module("_posixshmem")

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgpack
 import pytest
 
+from herdr.host.resources import shared_memory
 from herdr.terminal.bookmarks import REMEMBERED
 from herdr.terminal.emulator import Terminal
 from herdr.terminal.ring import Ring
@@ -106,8 +107,7 @@ def test_a_buffer_that_is_no_tape_is_refused(file):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can give pages back")
 def test_pages_cost_memory_only_while_they_are_used():
-    with open(os.memfd_create("tape"), "w+b") as file:
-        file.truncate(Tape.size_for(10_000_000))
+    with open(shared_memory(Tape.size_for(10_000_000)), "w+b") as file:
         tape = Tape.create(mmap.mmap(file.fileno(), 0), 80, 24, 10_000_000)
 
         def cost():
