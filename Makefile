@@ -3,6 +3,7 @@ PYTHON ?= python3
 JOBS ?= 3
 BIN := .venv/bin
 READY := .venv/.ready
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 15))'
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test check generate bench chaos fuzz test-agents test-install
@@ -46,7 +47,9 @@ test-install: $(READY)
 	$(BIN)/pytest -m installs
 
 $(READY): pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "herdr needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
+	@$(PYTHON) $(NEW_ENOUGH) || { echo "herdr needs Python 3.15 or newer: make PYTHON=python3.15 ..." >&2; exit 1; }
+	@# venv would keep the links to an older Python. Its libraries stay, for a keeper that still runs.
+	@$(BIN)/python $(NEW_ENOUGH) 2>/dev/null || rm -f $(BIN)/python*
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@

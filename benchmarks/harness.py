@@ -9,9 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
-T = TypeVar("T")
 TOOLS = Path(__file__).parents[1] / ".tools"
 PATIENCE = 120
 
@@ -93,7 +91,7 @@ def percentile(values: Iterable[float], share: float) -> float:
     return ordered[min(len(ordered) - 1, int(len(ordered) * share))]
 
 
-def wait_until(condition: Callable[[], T | None], what: str) -> T:
+def wait_until[T](condition: Callable[[], T | None], what: str) -> T:
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
         if time.monotonic() > deadline:

@@ -3,7 +3,7 @@
 import functools
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import trio
 
@@ -13,10 +13,6 @@ log = logging.getLogger(__name__)
 
 MAILBOX_SIZE = 64
 FIRST_RESTART_DELAY, LONGEST_RESTART_DELAY = 0.01, 5.0
-
-A = TypeVar("A", bound="Actor")
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 async def supervise(name: str, run: Callable[[], Awaitable[object]]) -> None:
@@ -79,7 +75,7 @@ class Actor:
         """A task that is already due to run still takes that step: see `stopped`."""
         self._scope.cancel()
 
-    async def ask(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def ask[T](self, work: Callable[[], Awaitable[T]]) -> T:
         """Have the actor do `work` in its turn. It does so even if the caller stops waiting."""
         letter = _Letter(work)
         try:
@@ -118,7 +114,7 @@ class Actor:
         return Refused(self._gone.code, self._gone.message)
 
 
-def message(
+def message[A: Actor, **P, T](
     method: Callable[Concatenate[A, P], Awaitable[T]],
 ) -> Callable[Concatenate[A, P], Awaitable[T]]:
     """Calls to this method go through the actor's mailbox, one at a time."""

@@ -2,11 +2,9 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import trio
-
-C = TypeVar("C", bound=Callable[..., Any])
 
 
 class Flag:
@@ -31,7 +29,7 @@ class Flag:
 
 
 @contextlib.contextmanager
-def listening(listeners: set[C], listener: C) -> Iterator[None]:
+def listening[C: Callable[..., Any]](listeners: set[C], listener: C) -> Iterator[None]:
     listeners.add(listener)
     try:
         yield

@@ -82,7 +82,7 @@ class KeeperLink:
             self._dispatch(message)
 
     @classmethod
-    async def inherit(cls) -> "KeeperLink":
+    async def inherit(cls) -> KeeperLink:
         """Greet the keeper that started this process, and receive the session from it.
 
         In a handoff the greeting ends the old server, so import everything first.

@@ -32,20 +32,20 @@ class Traffic:
         self._typed_in: Pace | None = None
         self._echo_due = 0.0
 
-    def note_key(self, pace: "Pace") -> None:
+    def note_key(self, pace: Pace) -> None:
         """For a moment floods in other panes stop, which frees the CPUs for the key's echo."""
         now = trio.current_time()
         # Not renewed at once, so that a stream of input leaves floods half of the time.
         if now > self._echo_due + ECHO_SECONDS:
             self._typed_in, self._echo_due = pace, now + ECHO_SECONDS
 
-    async def give_way(self, pace: "Pace") -> None:
+    async def give_way(self, pace: Pace) -> None:
         for _ in range(SWITCHES_BETWEEN_TURNS):
             await trio.lowlevel.checkpoint()
         if pace is not self._typed_in and trio.current_time() < self._echo_due:
             await trio.sleep_until(self._echo_due)
 
-    def note_trickle(self, pace: "Pace", now: float) -> None:
+    def note_trickle(self, pace: Pace, now: float) -> None:
         recent = self._last_to_trickle
         recent.pop(pace, None)
         recent[pace] = now

@@ -5,7 +5,6 @@ import functools
 import itertools
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import trio
 
@@ -22,9 +21,7 @@ from herdr.events.tabs import Rect, Stage
 from herdr.host.paths import agent_downloads_dir, agent_overrides_dir
 from herdr.model import Change, Command, Refused
 from herdr.terminal.notices import Host
-
-if TYPE_CHECKING:
-    from herdr.actors.pane import PaneActor
+lazy from herdr.actors.pane import PaneActor
 
 
 class Runtime:

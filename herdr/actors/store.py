@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Collection
 from os import PathLike
 from pathlib import Path
-from typing import TypeVarTuple
 
 import trio
 
@@ -28,8 +27,6 @@ from herdr.model.deciding import draft_of
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1.0
-
-Args = TypeVarTuple("Args")
 
 
 class _Group:
@@ -97,7 +94,7 @@ class Store:
         self._pending_keys: dict[str, Commit] = {}
 
     @classmethod
-    def open(cls, directory: str | PathLike[str], reached: Collection[Position] = ()) -> "Store":
+    def open(cls, directory: str | PathLike[str], reached: Collection[Position] = ()) -> Store:
         """Recover the session. Raises JournalError, whose message is for the user."""
         try:
             return cls(Disk(Path(directory)), reached=reached)
@@ -233,7 +230,7 @@ class Store:
                     log.exception("a listener failed on seq %d", change.seq)
         group.finished.set()
 
-    async def _write(self, action: Callable[[*Args], None], *args: *Args) -> None:
+    async def _write[*Args](self, action: Callable[[*Args], None], *args: *Args) -> None:
         def in_thread() -> None:
             self._replace_lost_files()
             action(*args)

@@ -30,7 +30,7 @@ class TurnMarks(msgspec.Struct, frozen=True):
     openings: dict[int, int] = {}
 
     @classmethod
-    def on(cls, tape: Tape) -> "TurnMarks":
+    def on(cls, tape: Tape) -> TurnMarks:
         return msgspec.json.decode(tape.note or b"{}", type=cls)
 
     def keep_on(self, tape: Tape) -> None:

@@ -51,7 +51,7 @@ class Kind:
     def shadows_remote(self) -> bool:
         return self.origin == "local override" and self.remote_version is not None
 
-    def overlaid(self, manifest: Manifest, origin: Origin, source: str) -> "Kind":
+    def overlaid(self, manifest: Manifest, origin: Origin, source: str) -> Kind:
         """A file replaces all the rules, and each of the other tables that it has."""
         rules = sorted(manifest.rules, key=lambda rule: -rule.priority)
         return replace(

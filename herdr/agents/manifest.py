@@ -35,9 +35,9 @@ class Gate(_Table, frozen=True, kw_only=True):
     contains: tuple[str, ...] = ()
     regex: tuple[Pattern, ...] = ()
     line_regex: tuple[Pattern, ...] = ()
-    all_of: tuple["Gate", ...] = field(default=(), name="all")
-    any_of: tuple["Gate", ...] = field(default=(), name="any")
-    none_of: tuple["Gate", ...] = field(default=(), name="not")
+    all_of: tuple[Gate, ...] = field(default=(), name="all")
+    any_of: tuple[Gate, ...] = field(default=(), name="any")
+    none_of: tuple[Gate, ...] = field(default=(), name="not")
 
     @property
     def strings(self) -> list[str]:

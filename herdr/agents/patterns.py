@@ -3,16 +3,11 @@
 They run on the `regex` package, which backtracks, so every search has a time limit.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from typing import TypeVar
 
 import regex
-
-T = TypeVar("T")
 
 MAX_LENGTH = 8192
 MAX_NESTING = 50
@@ -87,7 +82,7 @@ class Pattern:
         """Replace each match with a space. Raises PatternTooSlow."""
         return self._in_time(partial(self.compiled.sub, " "), text)
 
-    def _in_time(self, scan: Callable[..., T], text: str) -> T:
+    def _in_time[T](self, scan: Callable[..., T], text: str) -> T:
         try:
             return scan(text, timeout=SECONDS_PER_SEARCH + len(text) * SECONDS_PER_CHARACTER)
         except TimeoutError:

@@ -40,7 +40,7 @@ class _Index(Struct):
 def last_status(downloads: str) -> Status:
     try:
         return msgspec.json.decode(Path(downloads, STATUS_FILE).read_bytes(), type=Status)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return Status()
 
 

@@ -1,14 +1,10 @@
 """One run of a command: its fields, its way to the server and its way to print."""
 
-from __future__ import annotations
-
 from herdr.client import Client, HerdrError, jsonlines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from herdr.cli.options import Options
-    from herdr.cli.table import Command
-    from herdr.client.jsonlines import Json
+lazy from herdr.cli.options import Options
+lazy from herdr.cli.table.shapes import Command
+lazy from herdr.client.jsonlines import Json
+lazy from herdr.keeper.launch import check_server, why_failing
 
 
 def print_json(value: object) -> None:
@@ -58,15 +54,11 @@ class Call:
 
     def _watch_server(self) -> None:
         """Silence is usual during a wait, so the keeper is asked ever more rarely."""
-        from herdr.keeper.launch import check_server
-
         self._silences += 1
         if self._silences.bit_count() == 1:
             check_server(self.paths)
 
     def _ask_keeper(self) -> None:
-        from herdr.keeper.launch import why_failing
-
         if reason := why_failing(self.paths):
             raise HerdrError("server_unavailable", reason)
 

@@ -1,19 +1,16 @@
 """From a declaration and its `@command` form to an entry of the table."""
 
-from __future__ import annotations
-
 import inspect
 import pkgutil
 import types
 import typing
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
-if TYPE_CHECKING:
-    from herdr.cli.table import Argument, Command, Flag, Positional
-    from herdr.protocol.command_line import Form
+lazy from herdr.cli.table.shapes import Argument, Command, Flag, Positional
+lazy from herdr.protocol.form import Form
 
 _FLAGS = {
     "workspace_id": "--workspace",
@@ -101,12 +98,9 @@ def _fields(declaration: type) -> Iterator[tuple[str, Any, object]]:
 
 
 def _parameters(function: Callable[..., object]) -> Iterator[tuple[str, Any, object]]:
-    # A command's module imports these only for the type checker.
-    names = {"Annotated": Annotated, "Literal": Literal, "Call": object}
-    hints = typing.get_type_hints(function, localns=names, include_extras=True)
     _call, *parameters = inspect.signature(function).parameters.values()
     for parameter in parameters:
-        yield parameter.name, hints[parameter.name], parameter.default
+        yield parameter.name, parameter.annotation, parameter.default
 
 
 def _add_arguments(
@@ -146,7 +140,7 @@ def _read_type(annotation: Any, argument: Argument) -> bool:
             text = note if isinstance(note, str) else getattr(note, "description", None)
             argument["help"] = argument["help"] or text or ""
         return _read_type(inner[0], argument)
-    if origin in (typing.Union, types.UnionType):
+    if origin is typing.Union:
         present = [each for each in inner if each not in (types.NoneType, msgspec.UnsetType)]
         if str in present:  # Text can spell the alternatives too.
             present = [str]

@@ -1,7 +1,5 @@
 """Asking several machines at once, so that a slow one holds up no other."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -12,6 +10,7 @@ from herdr.cli.call import Call
 from herdr.cli.errors import Usage
 from herdr.client import Client, HerdrError
 from herdr.client.jsonlines import Json
+lazy from herdr.cli.remote_host import RemoteClient, RemoteHost
 
 
 class Source(NamedTuple):
@@ -28,8 +27,6 @@ def sources(call: Call, all_machines: bool) -> list[Source]:
     if call.options.machine is None and not all_machines:
         call.ping()
         return here
-    from herdr.cli.remote_host import RemoteClient, RemoteHost
-
     if call.options.machine is None:
         chosen = [machine for machine in machines.saved() if machine.enabled]
     elif all_machines:

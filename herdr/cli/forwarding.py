@@ -1,14 +1,13 @@
 """`--machine`: the command runs on that machine, and its output and status come back."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import subprocess
 import sys
 import tempfile
 from threading import Thread
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
+lazy from io import BufferedReader
 
 from herdr.cli import machines
 from herdr.cli.commands.far_end import BEGIN, END, copy, pack_words
@@ -17,11 +16,7 @@ from herdr.cli.remote_host import RemoteHost
 from herdr.client import ConnectionLost
 from herdr.client.conversation import READ_SIZE
 from herdr.host.ssh import SSH_FAILED
-
-if TYPE_CHECKING:
-    from io import BufferedReader
-
-    from herdr.cli.table import Command
+lazy from herdr.cli.table.shapes import Command
 
 # Linux allows 128 KiB in one argument, and the remote shell gets the whole command as one.
 _LONGEST_COMMAND = 120_000

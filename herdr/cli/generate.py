@@ -3,11 +3,8 @@
 Run `python -m herdr.cli.generate` in a checkout after changing a method or a command.
 """
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from herdr.cli import table
 from herdr.cli.derive import derive
@@ -15,9 +12,7 @@ from herdr.cli.reference import reference
 from herdr.protocol.catalogue import METHODS
 from herdr.protocol.command_line import FORMS
 from herdr.topics import import_all
-
-if TYPE_CHECKING:
-    from herdr.cli.table import Command
+lazy from herdr.cli.table.shapes import Command
 
 _TABLE = Path(table.DIRECTORY)
 _REFERENCE = _TABLE.parents[2] / "docs" / "cli.md"

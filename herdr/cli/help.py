@@ -1,19 +1,13 @@
 """Usage lines and help pages, from the table."""
 
-from __future__ import annotations
-
 import difflib
 import sys
 import textwrap
-from typing import TYPE_CHECKING
+lazy from collections.abc import Iterable
 
 from herdr.cli import options, table
 from herdr.cli.errors import Usage
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from herdr.cli.table import Argument, Command, Flag
+lazy from herdr.cli.table.shapes import Argument, Command, Flag
 
 _WIDTH = 100
 _INTRODUCTION = """\

@@ -1,22 +1,17 @@
 """The timeline and the list of what was closed, for people to read."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import time
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
+lazy from collections.abc import Sequence
 
 from wcwidth import ljust, wcswidth
 
 from herdr.host.quoting import visible
 from herdr.views.history.bars import bar, duration
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from herdr.client.jsonlines import Json
-    from herdr.events.agents import AgentStatus
+lazy from herdr.client.jsonlines import Json
+lazy from herdr.events.agents import AgentStatus
 
 # The glyphs differ too, for a pipe or a reader who cannot tell the colours apart.
 _LOOK: dict[AgentStatus | None, tuple[str, str]] = {
@@ -41,7 +36,7 @@ _GAP = "  "
 def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
     cells = [[visible(text) for text in row] for row in rows]
     widths = [max(map(wcswidth, column)) for column in zip(*cells, strict=True)]
-    return [_GAP.join(map(ljust, row, widths)) for row in cells]
+    return [_GAP.join(map(ljust, row, widths, strict=False)) for row in cells]
 
 
 def _short(name: str) -> str:

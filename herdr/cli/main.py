@@ -4,11 +4,10 @@ Scripts call this many times a second, so a plain command imports nothing that P
 already loaded, other than this package's small modules and three C modules.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import sys
+lazy import signal
 
 from herdr.cli import table
 from herdr.cli.call import Call
@@ -16,10 +15,9 @@ from herdr.cli.errors import Failure, Usage
 from herdr.cli.options import Options
 from herdr.cli.parse import parse
 from herdr.client import HerdrError, jsonlines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from herdr.cli.table import Command
+lazy from herdr.cli.forwarding import forward
+lazy from herdr.cli.help import explain, usage
+lazy from herdr.cli.table.shapes import Command
 
 _LAUNCH = "__launch"
 _HELP_FLAGS = ("-h", "--help")
@@ -62,8 +60,6 @@ def _report(error: BaseException) -> int:
 
 def _die_of(name: str) -> int:
     """End as a program with no handler for the signal does, which is what shells look for."""
-    import signal
-
     number = signal.Signals[name]
     signal.signal(number, signal.SIG_DFL)
     os.kill(os.getpid(), number)
@@ -82,8 +78,6 @@ def _dispatch(options: Options) -> int:
     command = commands.get(path)
     following = rest[0] if rest else ""
     if command is None or following in _HELP_FLAGS or _is_stray(following, command, commands):
-        from herdr.cli.help import explain
-
         return explain(path, following, commands)
     return _execute(command, rest, options)
 
@@ -102,8 +96,6 @@ def _execute(command: Command, words: list[str], options: Options) -> int:
     try:
         values = parse(command, words)
         if options.machine is not None and command.get("with_machine") != "itself":
-            from herdr.cli.forwarding import forward
-
             return forward(command, options.machine, options.words)
         arguments = command["arguments"]
         local = {name: values.pop(name) for name in list(values) if arguments[name].get("local")}
@@ -116,8 +108,6 @@ def _execute(command: Command, words: list[str], options: Options) -> int:
     except Usage as error:
         if command["path"] == _LAUNCH:
             raise
-        from herdr.cli.help import usage
-
         raise Usage(f"{error}\nusage: {usage(command)}") from None
     except HerdrError as error:
         envelope = error.envelope or {"id": command["request_id"], "error": error.body}

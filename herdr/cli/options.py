@@ -1,7 +1,5 @@
 """The options that choose a session and a machine, whatever the command."""
 
-from __future__ import annotations
-
 from herdr.cli.errors import Usage
 from herdr.host.paths import SessionPaths, session_paths
 

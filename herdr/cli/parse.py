@@ -4,16 +4,12 @@ This is not argparse, which takes longer to import than a whole call may, and wh
 `agent prompt reviewer --wait` as the text "--wait".
 """
 
-from __future__ import annotations
-
 import os
 
 from herdr.cli.errors import Failure, Usage
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from herdr.cli.table import Argument, Command, Flag, Positional
-    from herdr.client.jsonlines import Json
+lazy from herdr.cli.help import did_you_mean
+lazy from herdr.cli.table.shapes import Argument, Command, Flag, Positional
+lazy from herdr.client.jsonlines import Json
 
 _MOST_DIGITS = 20  # of a 64-bit number
 
@@ -71,8 +67,6 @@ class _Parser:
             raise Usage(f"unexpected argument: {word}")
 
     def _unknown_option(self, word: str) -> Usage:
-        from herdr.cli.help import did_you_mean
-
         hint = did_you_mean(word.partition("=")[0], self._command["flags"])
         return Usage(f"unknown option: {word}{hint}")
 

@@ -1,15 +1,10 @@
 """The command reference, docs/cli.md."""
 
-from __future__ import annotations
-
 import itertools
-from typing import TYPE_CHECKING
 
 from herdr.cli import options, table
 from herdr.cli.help import argument_rows, is_shown, option_rows, usage
-
-if TYPE_CHECKING:
-    from herdr.cli.table import Command
+lazy from herdr.cli.table.shapes import Command
 
 _INTRODUCTION = """\
 # Command reference

@@ -13,13 +13,12 @@ from herdr.client.errors import HerdrError
 from herdr.client.sync import Connection
 from herdr.host.paths import config_file
 from herdr.host.ssh import SSH_FAILED, Ssh
+lazy from herdr.config import load_config
 
 _GREETING_SECONDS = 20
 
 
 def ssh_to(target: str) -> Ssh:
-    from herdr.config import load_config
-
     return Ssh(target, load_config(config_file()).config.remote.manage_ssh_config)
 
 

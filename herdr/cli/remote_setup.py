@@ -28,9 +28,11 @@ _IDENTIFY = (
 # Each reads its file from stdin, and leaves the program's path in $herdr.
 _INSTALL_WHEEL = (
     'venv="$HOME/.local/share/herdr/venv"; '
-    'for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do '
-    '"$python" -c "import sys; sys.exit(sys.version_info < (3, 11))" 2>/dev/null && break; done; '
-    'test -n "$python" || { echo "herdr needs Python 3.11 or later" >&2; exit 1; }; '
+    'new_enough() { "$1" -c "import sys; sys.exit(sys.version_info < (3, 15))" 2>/dev/null; }; '
+    'for python in python3 python3.15 ""; do new_enough "$python" && break; done; '
+    'test -n "$python" || { echo "herdr needs Python 3.15 or later" >&2; exit 1; }; '
+    # venv would keep the links to an older Python.
+    'new_enough "$venv/bin/python" || rm -f "$venv"/bin/python*; '
     '"$python" -m venv "$venv"; cat > "$venv/$1"; '
     '"$venv/bin/python" -m pip install --quiet --force-reinstall "$venv/$1"; rm "$venv/$1"; '
     'herdr="$venv/bin/herdr"'

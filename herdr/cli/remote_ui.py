@@ -10,11 +10,10 @@ from herdr.cli.remote_setup import prepare
 from herdr.client import NotRunning
 from herdr.host.paths import DEFAULT_SESSION
 from herdr.views.link import Connect, Disconnected
+lazy from herdr.views.tui.launch import Remote, run_ui
 
 
 def attach_remote(target: str, options: Options) -> int:
-    from herdr.views.tui.launch import Remote, run_ui
-
     try:
         ssh = ssh_to(target)
     except ValueError as error:

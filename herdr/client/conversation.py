@@ -1,19 +1,14 @@
 """What to send, and when to send it again. Both clients follow these rules; there is no I/O."""
 
-from __future__ import annotations
-
 import os
 import time
+lazy from collections.abc import Iterable
 
 from herdr import PROTOCOL
 from herdr.client import jsonlines
 from herdr.client.errors import ConnectionLost, HerdrError, NotRunning
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from herdr.client.jsonlines import Json
+lazy from herdr.client.declared import effect_of
+lazy from herdr.client.jsonlines import Json
 
 PING_ID = "api-client:status"
 READ_SIZE = 1 << 16
@@ -74,8 +69,6 @@ class Request:
     def lost(self) -> None:
         """Prepare another attempt after a connection ended with no reply, or raise."""
         # Only a restart pays for importing the declarations.
-        from herdr.client.declared import effect_of
-
         effect = effect_of(self._method)
         if not (effect == "read" or (effect == "change" and self._keyed)):
             raise ConnectionLost(

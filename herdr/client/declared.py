@@ -4,7 +4,7 @@ import msgspec
 
 from herdr.client.jsonlines import Json
 from herdr.protocol.catalogue import METHODS
-from herdr.protocol.registry import Effect, Params, R_co
+from herdr.protocol.registry import Effect, Params, Result
 
 
 def effect_of(method: str) -> Effect:
@@ -12,11 +12,11 @@ def effect_of(method: str) -> Effect:
     return METHODS[method].effect if method in METHODS else "act"
 
 
-def fields_of(params: Params[R_co]) -> Json:
+def fields_of[R: Result](params: Params[R]) -> Json:
     fields: Json = msgspec.to_builtins(params)
     return fields
 
 
-def result_of(params: Params[R_co], result: Json) -> R_co:
-    typed: R_co = msgspec.convert(result, params.declaration.result)
+def result_of[R: Result](params: Params[R], result: Json) -> R:
+    typed: R = msgspec.convert(result, params.declaration.result)
     return typed

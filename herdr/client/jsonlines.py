@@ -3,13 +3,8 @@
 Importing `json` itself pulls in `re` and `enum`, which nearly doubles Python's start-up time.
 """
 
-from __future__ import annotations
-
 import _json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+lazy from typing import Any
 
 Json = dict[str, "Any"]
 
@@ -47,7 +42,7 @@ def decode(line: bytes) -> Json:
     text = line.decode().strip()
     try:
         value, end = _scan(text, 0)
-    except (StopIteration, SystemError, RecursionError):
+    except StopIteration, SystemError, RecursionError:
         # SystemError is how some Pythons report bad syntax while `json` is not imported.
         value, end = None, 0
     if not isinstance(value, dict) or end != len(text):

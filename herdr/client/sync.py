@@ -1,9 +1,9 @@
 """The blocking client. The CLI is built on it, so it imports only what Python has at hand."""
 
-from __future__ import annotations
-
 import _socket
 import time
+lazy from collections.abc import Callable
+lazy from typing import Self
 
 from herdr.client.conversation import (
     PING_ID,
@@ -17,14 +17,9 @@ from herdr.client.conversation import (
 from herdr.client.errors import HerdrError, NotRunning
 from herdr.client.jsonlines import LineBuffer
 from herdr.host.paths import SessionPaths, at_socket_path, session_paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Self
-
-    from herdr.client.jsonlines import Json
-    from herdr.protocol.registry import Params, R_co
+lazy from herdr.client.declared import fields_of, result_of
+lazy from herdr.client.jsonlines import Json
+lazy from herdr.protocol.registry import Params, Result
 
 _SILENCE_SECONDS = 2
 
@@ -113,10 +108,8 @@ class Client:
         result: Json = self.request(method, params)["result"]
         return result
 
-    def send(self, params: Params[R_co]) -> R_co:
+    def send[R: Result](self, params: Params[R]) -> R:
         """The typed result of a method from `herdr.protocol.methods`."""
-        from herdr.client.declared import fields_of, result_of
-
         return result_of(params, self.call(params.declaration.name, **fields_of(params)))
 
     def snapshot(self) -> Json:

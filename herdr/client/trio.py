@@ -20,7 +20,7 @@ from herdr.client.errors import HerdrError
 from herdr.client.jsonlines import Json, LineBuffer
 from herdr.client.sync import connect
 from herdr.host.paths import SessionPaths, session_paths
-from herdr.protocol.registry import Params, R_co
+from herdr.protocol.registry import Params, Result
 
 
 class Connection:
@@ -74,7 +74,7 @@ class AsyncClient:
         result: Json = (await self._exchange(request))["result"]
         return result
 
-    async def send(self, params: Params[R_co]) -> R_co:
+    async def send[R: Result](self, params: Params[R]) -> R:
         return result_of(params, await self.call(params.declaration.name, **fields_of(params)))
 
     async def snapshot(self) -> Json:
@@ -89,7 +89,7 @@ class AsyncClient:
         journal_id: str | None = None,
         follow: bool = True,
         patience: float = 10,
-    ) -> AsyncIterator["AsyncEvents"]:
+    ) -> AsyncIterator[AsyncEvents]:
         """Subscribes on entry: `async with client.events() as events: async for ...`."""
         events = AsyncEvents(self.paths, Cursor(types, after, journal_id, follow, patience))
         try:

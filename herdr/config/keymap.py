@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 
@@ -13,7 +13,6 @@ from herdr.terminal.keys import CTRL, KEYPAD, SHIFT, Key, format_key
 
 Layer = Literal["direct", "prefix", "navigate"]
 Chord = tuple[str, int]
-T = TypeVar("T")
 
 _DIGITS = "123456789"
 _SHIFTED = dict(zip("1234567890-=[]\\;',./`", '!@#$%^&*()_+{}|:"<>?~', strict=True))
@@ -176,7 +175,7 @@ def _candidates(key: Key) -> Iterator[Chord]:
         yield from ((name, key.held) for name in _SAME_BYTE.get(key.name, ""))
 
 
-def _look_up(table: dict[Chord, T], key: Key) -> T | None:
+def _look_up[T](table: dict[Chord, T], key: Key) -> T | None:
     if key.kind == "release":
         return None
     return next((table[chord] for chord in _candidates(key) if chord in table), None)

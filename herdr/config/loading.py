@@ -14,6 +14,7 @@ from herdr.config.keymap import Keymap
 from herdr.config.reading import ConfigError as ConfigError
 from herdr.config.reading import Diagnostic, Place, Section, fields_of, folded, read_section
 from herdr.config.settings import Config
+lazy from herdr.config.lines import KeyLines
 
 MAX_FILE_BYTES = 256 * 1024
 # tomllib takes quadratic time over one dotted key.
@@ -120,8 +121,6 @@ def _syntax_error(message: str, text: str) -> str:
 def _located(found: list[Diagnostic], text: str) -> list[Diagnostic]:
     if not found:
         return []
-    from herdr.config.lines import KeyLines
-
     lines = KeyLines(text)
     located = [
         replace(each, line=lines.line_of(each.path), message=_with_home(each)) for each in found

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+lazy import difflib
 
 import msgspec
 from msgspec import NODEFAULT, Struct
@@ -17,14 +18,12 @@ MAX_MISTAKES = 200
 
 KeyPath = tuple[str | int, ...]
 Reader = Callable[[Any, "Place"], Any]
-T = TypeVar("T")
-S = TypeVar("S", bound="Section")
 
 
 class Section(Struct, frozen=True):
     """A TOML table. Its fields are `Annotated[type, Setting(...)]`, or other sections."""
 
-    def checked(self: S, place: "Place") -> S:
+    def checked[S: Section](self: S, place: Place) -> S:
         """The section after the checks that span its keys."""
         return self
 
@@ -72,7 +71,7 @@ class Place:
     path: KeyPath = ()
     found: list[Diagnostic] = field(default_factory=list)
 
-    def __truediv__(self, step: str | int) -> "Place":
+    def __truediv__(self, step: str | int) -> Place:
         return replace(self, path=(*self.path, step))
 
     def __str__(self) -> str:
@@ -92,7 +91,7 @@ class Place:
         else:
             self.warn(f"unknown config key {self}; ignoring key{fix}", "unknown")
 
-    def attempt(self, read: Callable[[Any, "Place"], T], value: object) -> list[T]:
+    def attempt[T](self, read: Callable[[Any, Place], T], value: object) -> list[T]:
         """The value that `read` makes, or nothing and a diagnostic."""
         try:
             return [read(value, self)]
@@ -133,14 +132,16 @@ def fields_of(section: type[Section]) -> dict[str, Field]:
     for info in msgspec.structs.fields(section):
         annotated = get_origin(info.type) is Annotated
         kind, setting = get_args(info.type) if annotated else (info.type, Setting(""))
-        if get_origin(kind) in (Union, UnionType) and NoneType in get_args(kind):
+        if get_origin(kind) is Union and NoneType in get_args(kind):
             kind = get_args(kind)[0]
         default = info.default if info.default_factory is NODEFAULT else info.default_factory()
         fields[info.name] = Field(info.name, kind, default, setting)
     return fields
 
 
-def read_section(section: type[S], table: object, place: Place, previous: S | None = None) -> S:
+def read_section[S: Section](
+    section: type[S], table: object, place: Place, previous: S | None = None
+) -> S:
     """A bad value keeps its `previous` one, else its default. Raises BadValue if it has none."""
     fields = fields_of(section)
     rest = next((each for each in fields.values() if each.setting.rest), None)
@@ -196,7 +197,9 @@ def _merged(items: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return entries
 
 
-def section_reader(section: type[S], previous: S | None = None) -> Callable[[Any, Place], S]:
+def section_reader[S: Section](
+    section: type[S], previous: S | None = None
+) -> Callable[[Any, Place], S]:
     return lambda table, place: read_section(section, table, place, previous)
 
 
@@ -235,7 +238,7 @@ _TYPE_NAMES = {
 }
 
 
-def expect(value: object, kind: type[T]) -> Any:
+def expect[T](value: object, kind: type[T]) -> Any:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError:
@@ -280,8 +283,6 @@ def folded(name: str) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    import difflib  # only a faulty file pays for the import
-
     close = difflib.get_close_matches(word[:64].lower(), list(known), n=1, cutoff=0.7)
     return f" (did you mean {close[0]}?)" if close else ""
 

@@ -1,6 +1,6 @@
 """The [theme] section, and the colours that it comes to."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Struct, field
 
@@ -17,9 +17,7 @@ from herdr.config.reading import (
     suggestion,
 )
 from herdr.terminal.style import Colour
-
-if TYPE_CHECKING:
-    from herdr.config.settings import Config
+lazy from herdr.config.settings import Config
 
 THEME_NAMES = tuple(PALETTES)
 
@@ -112,7 +110,7 @@ class ThemeSettings(Section, frozen=True):
     custom: CustomColours = CustomColours()
 
 
-def resolve_theme(config: "Config", dark: bool | None = None, name: str | None = None) -> Theme:
+def resolve_theme(config: Config, dark: bool | None = None, name: str | None = None) -> Theme:
     """The colours for a host that is `dark` (None: unknown). `name` previews another theme."""
     settings = config.theme
     if name is None and settings.auto_switch:

@@ -40,15 +40,15 @@ class _Filter(Struct, frozen=True, tag_field="op"):
 
 
 class AllOf(_Filter, frozen=True, tag="all"):
-    filters: "tuple[Filter, ...]"
+    filters: tuple[Filter, ...]
 
 
 class AnyOf(_Filter, frozen=True, tag="any"):
-    filters: "tuple[Filter, ...]"
+    filters: tuple[Filter, ...]
 
 
 class Not(_Filter, frozen=True, tag="not"):
-    filter: "Filter"
+    filter: Filter
 
 
 class Equals(_Filter, frozen=True, tag="eq"):

@@ -1,7 +1,7 @@
 """How an event is named and stored."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -15,12 +15,10 @@ class UnknownEvent(Exception):
     """A stored event that only a newer release can read."""
 
 
-E = TypeVar("E", bound=Event)
-
 STORED: dict[tuple[str, int], type[Event]] = {}
 
 
-def stored(name: str, version: int = 1) -> Callable[[type[E]], type[E]]:
+def stored[E: Event](name: str, version: int = 1) -> Callable[[type[E]], type[E]]:
     """Give an event the name that it has on disk. That name, and its fields, are forever."""
 
     def register(event_type: type[E]) -> type[E]:

@@ -1,6 +1,6 @@
 """What happens to tabs and their layouts."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
@@ -12,12 +12,12 @@ SplitDirection = Literal["right", "down"]
 class Split(Struct, frozen=True):
     direction: SplitDirection
     ratio: float
-    first: "Split | str"
-    second: "Split | str"
+    first: Split | str
+    second: Split | str
 
 
 # A leaf is a pane id.
-Node: TypeAlias = Split | str
+type Node = Split | str
 
 
 class Rect(Struct, frozen=True):

@@ -27,7 +27,7 @@ async def open_link(url: str) -> bool:
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-        except (OSError, ValueError):
+        except OSError, ValueError:
             continue
         with trio.move_on_after(2):
             await opener.wait()

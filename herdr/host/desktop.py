@@ -26,7 +26,7 @@ async def first_that_works(
                     start_new_session=True,
                     **output,
                 )
-            except (OSError, ValueError, subprocess.CalledProcessError):  # ValueError: a NUL
+            except OSError, ValueError, subprocess.CalledProcessError:  # ValueError: a NUL
                 continue
             return done.stdout or b""
     return None

@@ -1,13 +1,9 @@
 """Where configuration and sessions live. Every CLI call loads this, so it imports little."""
 
-from __future__ import annotations
-
 import os
 import sys
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+lazy import sysconfig
+lazy from collections.abc import Callable
 
 DEFAULT_SESSION = "default"
 SOCKET_NAME = "herdr.sock"
@@ -132,8 +128,6 @@ def bin_path() -> str:
     if os.path.exists(beside_python):
         return beside_python
     # Outside a virtual environment, scripts go to the user's directory or the system's.
-    import sysconfig
-
     user_scripts = sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
     for_user = os.path.join(user_scripts, "herdr")
     if os.path.exists(for_user):

@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterable
 
+lazy import psutil
+
 _KERNEL_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
@@ -25,8 +27,6 @@ def children(pid: int) -> list[int]:
 
 
 def _children_by_scanning(pid: int) -> list[int]:
-    import psutil
-
     try:
         return [child.pid for child in psutil.Process(pid).children()]
     except psutil.Error:
@@ -60,6 +60,4 @@ def session_members(sessions: Iterable[int]) -> dict[int, list[int]]:
 def _all_pids() -> list[int]:
     if sys.platform == "linux":
         return [int(name) for name in os.listdir("/proc") if name.isdigit()]
-    import psutil
-
     return psutil.pids()

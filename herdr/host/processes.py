@@ -3,13 +3,11 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import psutil
 
 from herdr.host.process_tree import descendants
-
-T = TypeVar("T")
 
 
 class Process(NamedTuple):
@@ -19,10 +17,10 @@ class Process(NamedTuple):
     exe: str | None
 
 
-def _ask(pid: int, question: Callable[[psutil.Process], T]) -> T | None:
+def _ask[T](pid: int, question: Callable[[psutil.Process], T]) -> T | None:
     try:
         return question(psutil.Process(pid))
-    except (psutil.Error, OSError):
+    except psutil.Error, OSError:
         return None
 
 

@@ -79,7 +79,7 @@ class Disk:
         """Whether the name still leads to this open file."""
         try:
             return os.path.samestat((self.path / name).stat(), os.fstat(file))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return False
 
     def close(self, file: int) -> None:

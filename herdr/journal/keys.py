@@ -75,7 +75,7 @@ def load_keys(reader: Reader, journal_id: str, before: int, now: int) -> list[by
         try:
             try:
                 last_ts, buckets = reader.cached(journal_id, base, KEYS)
-            except (FileNotFoundError, JournalError):
+            except FileNotFoundError, JournalError:
                 last_ts, buckets = index_segment(reader, base)
         except JournalError as error:
             log.warning("some idempotency keys are lost: %s", error)

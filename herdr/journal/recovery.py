@@ -4,7 +4,6 @@ import contextlib
 import logging
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Generic
 
 from herdr.journal import format
 from herdr.journal.beginning import (
@@ -19,7 +18,7 @@ from herdr.journal.errors import Damaged
 from herdr.journal.format import SEGMENT, SNAPSHOT, SPARES
 from herdr.journal.keys import KeyIndex
 from herdr.journal.reader import Reader
-from herdr.journal.replay import Model, Replay, State
+from herdr.journal.replay import Model, Replay
 from herdr.journal.upkeep import Upkeep
 from herdr.journal.writer import Writer
 
@@ -40,7 +39,7 @@ Position = tuple[str, int]
 
 
 @dataclass(frozen=True, slots=True)
-class Recovered(Generic[State]):
+class Recovered[State]:
     is_new: bool  # There was no journal.
     seq: int
     state: State
@@ -67,7 +66,7 @@ def _was_never_begun(reader: Reader, base: int) -> bool:
     return bool(bases) and reader.cache_id(base, SNAPSHOT) != reader.journal_id(bases[-1])
 
 
-def recover(
+def recover[State](
     disk: Disk,
     model: Model[State],
     limits: Limits = DEFAULT_LIMITS,
@@ -85,7 +84,7 @@ def recover(
         raise
 
 
-def _recover(
+def _recover[State](
     disk: Disk, model: Model[State], limits: Limits, reached: Collection[Position]
 ) -> Recovered[State]:
     reader = Reader(disk)

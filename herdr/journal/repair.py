@@ -9,7 +9,7 @@ from herdr.journal.beginning import begin_anew, set_aside
 from herdr.journal.errors import Damaged
 from herdr.journal.format import SEGMENT, SNAPSHOT
 from herdr.journal.recovery import DEFAULT_LIMITS
-from herdr.journal.replay import Replay, State
+from herdr.journal.replay import Replay
 from herdr.journal.verify import verify
 
 
@@ -21,7 +21,7 @@ class Repair:
     lost_newest: bool
 
 
-def repair(replay: Replay[State]) -> Repair | None:
+def repair[State](replay: Replay[State]) -> Repair | None:
     """Leave a journal that verifies. None if nothing was damaged."""
     disk = replay.reader.disk
     disk.lock()
@@ -31,7 +31,7 @@ def repair(replay: Replay[State]) -> Repair | None:
         disk.unlock()
 
 
-def _repair(replay: Replay[State]) -> Repair | None:
+def _repair[State](replay: Replay[State]) -> Repair | None:
     disk = replay.reader.disk
     report = verify(replay)
     if not report.damage:
@@ -58,7 +58,7 @@ def _repair(replay: Replay[State]) -> Repair | None:
     return Repair(set_aside(disk, files), files, seq, lost_newest)
 
 
-def _salvage(replay: Replay[State], starts: list[int]) -> tuple[int, State]:
+def _salvage[State](replay: Replay[State], starts: list[int]) -> tuple[int, State]:
     """The latest state that no damage comes before."""
     reader = replay.reader
     seq, state = 0, replay.model.empty

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from herdr.events import UnknownEvent
 from herdr.journal import format
@@ -15,11 +15,9 @@ from herdr.journal.reader import Reader
 
 log = logging.getLogger(__name__)
 
-State = TypeVar("State")
-
 
 @dataclass(frozen=True, slots=True)
-class Model(Generic[State]):
+class Model[State]:
     """What stored values mean.
 
     `decode` raises UnknownEvent for an event from a newer release, and `check` raises for a state
@@ -35,7 +33,7 @@ class Model(Generic[State]):
 
 
 @dataclass(frozen=True, slots=True)
-class Step(Generic[State]):
+class Step[State]:
     """A replayed record. One that could not be applied has an `error` and changes nothing."""
 
     record: Record
@@ -45,7 +43,7 @@ class Step(Generic[State]):
     error: Exception | None = None
 
 
-class Replay(Generic[State]):
+class Replay[State]:
     def __init__(self, reader: Reader, model: Model[State]) -> None:
         self.reader = reader
         self.model = model

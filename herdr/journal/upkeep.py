@@ -2,13 +2,12 @@
 
 import itertools
 import logging
-from typing import Generic
 
 from herdr.journal import format
 from herdr.journal.errors import JournalError
 from herdr.journal.format import KEYS, KINDS, SEGMENT, SNAPSHOT
 from herdr.journal.keys import index_segment
-from herdr.journal.replay import Replay, State
+from herdr.journal.replay import Replay
 
 log = logging.getLogger(__name__)
 
@@ -16,7 +15,7 @@ log = logging.getLogger(__name__)
 _CHECKED_SEGMENTS = 8
 
 
-class Upkeep(Generic[State]):
+class Upkeep[State]:
     def __init__(self, replay: Replay[State], journal_id: str, retention: int) -> None:
         self.oldest = replay.reader.bases()[0]
         # States that the writer had at hand when it started a segment; others are replayed.

@@ -2,14 +2,13 @@
 
 import contextlib
 from dataclasses import dataclass, field
-from typing import Generic
 
 from herdr.journal import format
 from herdr.journal.errors import Damaged, Expired
 from herdr.journal.format import KEYS, SEGMENT, SNAPSHOT, SPARES
 from herdr.journal.keys import index_segment
 from herdr.journal.recovery import check_nothing_follows
-from herdr.journal.replay import Replay, State
+from herdr.journal.replay import Replay
 
 
 @dataclass(slots=True)
@@ -28,7 +27,7 @@ class Report:
         return [damage.finding for damage in self.damage] + self.flaws
 
 
-def verify(replay: Replay[State]) -> Report:
+def verify[State](replay: Replay[State]) -> Report:
     """Raises NewerFormat for a journal that this release cannot judge."""
     while True:
         try:
@@ -37,7 +36,7 @@ def verify(replay: Replay[State]) -> Report:
             continue
 
 
-class _Verifier(Generic[State]):
+class _Verifier[State]:
     def __init__(self, replay: Replay[State]) -> None:
         self.replay = replay
         self.reader = replay.reader

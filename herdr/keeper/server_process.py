@@ -22,7 +22,7 @@ _KEPT_STDERR = 4096
 
 class ServerProcess:
     def __init__(
-        self, loop: Loop, command: list[str], handle: Callable[["ServerProcess", Message], None]
+        self, loop: Loop, command: list[str], handle: Callable[[ServerProcess, Message], None]
     ) -> None:
         self._loop = loop
         self.command = command

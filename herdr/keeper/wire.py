@@ -76,7 +76,7 @@ class Channel:
                 messages += [self._with_fds(message) for message in self._unpacker]
             except BlockingIOError:
                 break
-            except (OSError, ValueError, TypeError, LookupError, msgpack.UnpackException):
+            except OSError, ValueError, TypeError, LookupError, msgpack.UnpackException:
                 self.ended = True  # The peer has gone, or does not speak this protocol.
         return messages
 

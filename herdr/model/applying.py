@@ -1,19 +1,17 @@
 """`apply`: the only way in which a session's state changes. It never refuses."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from herdr.events import Event
 from herdr.model.state import Session
 
-E = TypeVar("E", bound=Event)
-V = TypeVar("V")
-Applier = Callable[[Session, E], Session]
+type Applier[E: Event] = Callable[[Session, E], Session]
 
 APPLIERS: dict[type[Event], Applier[Any]] = {}
 
 
-def applies(event_type: type[E]) -> Callable[[Applier[E]], Applier[E]]:
+def applies[E: Event](event_type: type[E]) -> Callable[[Applier[E]], Applier[E]]:
     def register(applier: Applier[E]) -> Applier[E]:
         APPLIERS[event_type] = applier
         return applier
@@ -25,7 +23,7 @@ def apply(state: Session, event: Event) -> Session:
     return APPLIERS[type(event)](state, event)
 
 
-def without(items: Mapping[str, V], key: str) -> dict[str, V]:
+def without[V](items: Mapping[str, V], key: str) -> dict[str, V]:
     rest = dict(items)
     del rest[key]
     return rest

@@ -1,14 +1,11 @@
 """One command's effect."""
 
 from collections.abc import Iterator
-from typing import TypeVar
 
 from msgspec import Struct
 
 from herdr.events import Event
 from herdr.model.state import Session
-
-E = TypeVar("E", bound=Event)
 
 
 def cause_of(method: str, client: str | None) -> str:
@@ -42,10 +39,10 @@ class Change(Struct, frozen=True):
     def client(self) -> str | None:
         return self.cause.partition("@")[2] or None
 
-    def all(self, event_type: type[E]) -> Iterator[E]:
+    def all[E: Event](self, event_type: type[E]) -> Iterator[E]:
         return (event for event in self.events if isinstance(event, event_type))
 
-    def first(self, event_type: type[E]) -> E:
+    def first[E: Event](self, event_type: type[E]) -> E:
         return next(self.all(event_type))
 
     def has(self, event_type: type[Event]) -> bool:

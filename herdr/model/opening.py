@@ -24,8 +24,8 @@ MAX_DEPTH = 256
 class NewSplit(Struct, frozen=True):
     direction: SplitDirection
     ratio: float
-    first: "NewSplit | NewPane"
-    second: "NewSplit | NewPane"
+    first: NewSplit | NewPane
+    second: NewSplit | NewPane
 
 
 def panes_of(plan: NewSplit | NewPane) -> list[NewPane]:

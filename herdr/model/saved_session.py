@@ -24,8 +24,8 @@ class SavedPane(Struct, frozen=True):
 class SavedSplit(Struct, frozen=True):
     direction: Literal["Horizontal", "Vertical"]
     ratio: float
-    first: "SavedNode"
-    second: "SavedNode"
+    first: SavedNode
+    second: SavedNode
 
     @property
     def side(self) -> SplitDirection:

@@ -148,14 +148,14 @@ class Session(Struct, frozen=True):
             and other.worktree.repo_key == parent.worktree.repo_key
         ]
 
-    def with_workspace(self, workspace: str, /, **changes: Any) -> "Session":
+    def with_workspace(self, workspace: str, /, **changes: Any) -> Session:
         changed = replace(self.workspaces[workspace], **changes)
         return replace(self, workspaces={**self.workspaces, workspace: changed})
 
-    def with_tab(self, tab: str, /, **changes: Any) -> "Session":
+    def with_tab(self, tab: str, /, **changes: Any) -> Session:
         return replace(self, tabs={**self.tabs, tab: replace(self.tabs[tab], **changes)})
 
-    def with_pane(self, pane: str, /, **changes: Any) -> "Session":
+    def with_pane(self, pane: str, /, **changes: Any) -> Session:
         return replace(self, panes={**self.panes, pane: replace(self.panes[pane], **changes)})
 
 

@@ -22,7 +22,7 @@ class Bookmark:
         try:
             seq, journal_id = self._path.read_text("ascii").split()
             return int(seq) if journal_id == self._journal_id else None
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
     def write(self, seq: int) -> None:

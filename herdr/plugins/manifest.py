@@ -78,7 +78,7 @@ def read_manifest(path: Path) -> PluginInfo:
             raise OSError(f"it is not a file of at most {MAX_MANIFEST_BYTES >> 10} KiB")
         path = path.parent.resolve() / path.name
         return _checked(_convert(tomllib.loads(path.read_text("utf-8-sig")), path))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise Refused("plugin_manifest_not_found", f"there is no manifest at {path}") from None
     except OSError as error:
         raise Refused("plugin_manifest_read_failed", f"cannot read {path}: {error}") from error

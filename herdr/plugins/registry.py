@@ -145,6 +145,6 @@ def _refreshed(cached: PluginInfo) -> PluginInfo:
 def _stamp(path: str | Path) -> object:
     try:
         facts = os.stat(path)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns

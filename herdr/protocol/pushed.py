@@ -174,7 +174,7 @@ class _AgentStatus(Shape, frozen=True):
 
 
 class PaneAgentStatusChanged(_AgentStatus, Data, frozen=True, tag="pane_agent_status_changed"):
-    def dotted(self) -> "AgentStatusChanged":
+    def dotted(self) -> AgentStatusChanged:
         """As those who subscribe to it by name get it."""
         return AgentStatusChanged(**asdict(self))
 

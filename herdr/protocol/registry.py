@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, get_args
+from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
@@ -26,13 +26,10 @@ class Ok(Result, frozen=True, tag="ok"):
     ignored: str | None = None
 
 
-R_co = TypeVar("R_co", bound=Result, covariant=True)
-
-
-class Params(Shape, Generic[R_co], frozen=True):
+class Params[R: Result](Shape, frozen=True):
     """A method's parameters; the type argument is its result."""
 
-    declaration: ClassVar["Method"]
+    declaration: ClassVar[Method]
 
 
 class Method(NamedTuple):
@@ -49,10 +46,8 @@ class Method(NamedTuple):
 # Those of the topics that have been imported so far.
 DECLARED: dict[str, Method] = {}
 
-P = TypeVar("P", bound=Params[Any])
 
-
-def method(name: str, effect: Effect) -> Callable[[type[P]], type[P]]:
+def method[P: Params[Any]](name: str, effect: Effect) -> Callable[[type[P]], type[P]]:
     def declare(params: type[P]) -> type[P]:
         if name in DECLARED:
             raise ValueError(f"{name} is declared twice")

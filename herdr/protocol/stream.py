@@ -6,7 +6,7 @@ of the state with `model.apply`.
 """
 
 import struct
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 import msgpack
 import msgspec
@@ -270,8 +270,6 @@ ServerMessage = (
 _LENGTH = struct.Struct(">I")
 _ENCODER = msgspec.msgpack.Encoder()
 
-M = TypeVar("M")
-
 
 def pack(message: Message) -> bytes:
     body = _ENCODER.encode(message)
@@ -282,7 +280,7 @@ class BadStream(Exception):
     pass
 
 
-class Unpacker(Generic[M]):
+class Unpacker[M]:
     """Bytes in, messages out: `Unpacker[ServerMessage](ServerMessage)`."""
 
     def __init__(self, messages: Any) -> None:

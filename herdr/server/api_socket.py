@@ -49,7 +49,7 @@ class _Connection:
                 poll.register(self._socket.fileno(), select.POLLOUT)
                 while not any(seen & select.POLLHUP for _, seen in poll.poll(0)):  # noqa: ASYNC110
                     await trio.sleep(HALF_CLOSED_POLL_SECONDS)
-            except (OSError, ValueError, trio.ClosedResourceError):
+            except OSError, ValueError, trio.ClosedResourceError:
                 pass
             await trio.lowlevel.checkpoint_if_cancelled()
             call.cancel()

@@ -5,7 +5,7 @@ import logging
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, Protocol, cast
 
 import trio
 
@@ -14,7 +14,7 @@ from herdr.model import Change, Command, Pane, Refused, Session
 from herdr.model.change import cause_of
 from herdr.model.lookup import find_pane
 from herdr.protocol import wire
-from herdr.protocol.registry import Params, R_co, Result
+from herdr.protocol.registry import Params, Result
 from herdr.server.server import Server
 from herdr.views.describe import Describer
 
@@ -116,9 +116,9 @@ class Call:
         if patience.cancelled_caught:
             raise Refused("timeout", f"waited {timeout_ms} ms for {what}")
 
-    async def delegate(self, params: Params[R_co]) -> R_co:
+    async def delegate[R: Result](self, params: Params[R]) -> R:
         """The result of another method, as a part of this call."""
-        return cast("R_co", await HANDLERS[type(params)](self, params))
+        return cast(R, await HANDLERS[type(params)](self, params))
 
     async def reply(self, result: Result) -> None:
         """For a handler that goes on after its first answer."""
@@ -146,13 +146,12 @@ class Call:
         return Refused("internal_error", f"{self.cause} failed; see {self.runtime.paths.log}")
 
 
-P = TypeVar("P", bound=Params[Any])
-Handler = Callable[[Call, P], Awaitable[Result]]
+type Handler[P: Params[Any]] = Callable[[Call, P], Awaitable[Result]]
 
 HANDLERS: dict[type[Params[Any]], Handler[Any]] = {}
 
 
-def handles(*methods: type[P]) -> Callable[[Handler[P]], Handler[P]]:
+def handles[P: Params[Any]](*methods: type[P]) -> Callable[[Handler[P]], Handler[P]]:
     def register(handler: Handler[P]) -> Handler[P]:
         HANDLERS.update(dict.fromkeys(methods, handler))
         return handler

@@ -34,7 +34,7 @@ async def _serve_alone(serve: Serve, connection: trio.socket.SocketType) -> None
     with connection:
         try:
             await serve(connection)
-        except* (ConnectionError, trio.TooSlowError):
+        except* ConnectionError, trio.TooSlowError:
             pass
         except* Exception:
             log.exception("a connection failed")

@@ -122,13 +122,12 @@ class Backlog:
         return True
 
     def _take_log(self) -> bytes:
-        log, self._log, self._without_background = bytes(self._log), bytearray(), 0
-        return log
+        self._without_background = 0
+        return self._log.take_bytes()
 
     def _apply_finished(self) -> None:
-        device, redraws, log = self._device, bytes(self._redraws), self._take_log()
+        device, redraws, log = self._device, self._redraws.take_bytes(), self._take_log()
         if redraws:
-            self._redraws = bytearray()
             self._parser.feed(overdraw.thinned(redraws, device.columns, device.lines))
         if log:
             skipping.feed_log(self._parser, device, log)

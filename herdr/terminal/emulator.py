@@ -236,7 +236,7 @@ class Terminal:
         }
 
     @classmethod
-    def load(cls, saved: dict[str, Any], ring: Ring) -> "Terminal":
+    def load(cls, saved: dict[str, Any], ring: Ring) -> Terminal:
         cols, rows = saved["size"]
         terminal = cls(cols, rows, ring=ring)
         checkpoint.load(terminal._device, saved["device"])

@@ -1,13 +1,9 @@
 """A bounded cache whose hits cost one dictionary look-up."""
 
 from collections.abc import Callable
-from typing import TypeVar
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 
-class Memo(dict[K, V]):
+class Memo[K, V](dict[K, V]):
     """`memo[key]` is `compute(key)`. It forgets everything once its keys weigh `capacity`.
 
     A key that weighs nothing is not worth keeping.

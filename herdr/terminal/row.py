@@ -123,7 +123,7 @@ class Row:
             self.drawn = tuple(runs)
         return self.drawn
 
-    def wrap(self, cols: int) -> list["Row"]:
+    def wrap(self, cols: int) -> list[Row]:
         """This logical line as rows."""
         if len(self.cells) <= cols:
             return [self]

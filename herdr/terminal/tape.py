@@ -52,7 +52,7 @@ class Tape:
         return _RING + Ring.size_for(history_limit)
 
     @classmethod
-    def create(cls, buffer: mmap.mmap, cols: int, rows: int, history_limit: int) -> "Tape":
+    def create(cls, buffer: mmap.mmap, cols: int, rows: int, history_limit: int) -> Tape:
         tape = cls(buffer)
         tape._header[_LIMIT] = history_limit
         tape._terminal = Terminal(cols, rows, ring=tape._ring())
@@ -61,7 +61,7 @@ class Tape:
         return tape
 
     @classmethod
-    def start_over(cls, buffer: mmap.mmap) -> "Tape":
+    def start_over(cls, buffer: mmap.mmap) -> Tape:
         """A blank tape in place of whatever the buffer held."""
         tape = cls(buffer)
         tape._header[_LIMIT] = len(buffer) - cls.size_for(0)
@@ -69,7 +69,7 @@ class Tape:
         return tape
 
     @classmethod
-    def open(cls, buffer: mmap.mmap, after_crash: bool = False) -> "Tape":
+    def open(cls, buffer: mmap.mmap, after_crash: bool = False) -> Tape:
         """Nothing is replayed until the terminal is first needed.
 
         `after_crash` says that the last process to use the tape failed by its own fault. If it

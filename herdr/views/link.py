@@ -13,7 +13,7 @@ from herdr import model
 from herdr.host.paths import SessionPaths, at_socket_path
 from herdr.protocol import stream
 from herdr.protocol.methods.server import Ping
-from herdr.protocol.registry import Params, R_co
+from herdr.protocol.registry import Params, Result
 
 Connect = Callable[[], Awaitable[trio.abc.Stream]]
 """Opens a stream. OSError means "try again later", `Disconnected` that there is no point."""
@@ -107,8 +107,8 @@ class Link:
             self._standing[type(message)] = message
             self.send(message)
 
-    def request(
-        self, params: Params[R_co], on_answer: Callable[[R_co | model.Refused], object]
+    def request[R: Result](
+        self, params: Params[R], on_answer: Callable[[R | model.Refused], object]
     ) -> None:
         """Call a method. `state` has its changes by the time of `on_answer`."""
         self._requests += 1
@@ -145,16 +145,13 @@ class Link:
                 connection = await self._connect()
             except OSError:
                 continue
-            cause = None
             try:
                 await self._converse(connection, on_message, on_lull)
             except* (Disconnected, stream.BadStream) as ended:
                 cause = ended.exceptions[0]
+                raise Disconnected(str(cause), getattr(cause, "reason", "incompatible")) from None
             finally:
                 await trio.aclose_forcefully(connection)
-            # Before Python 3.11.4, raising inside `except*` would wrap it in a group.
-            if cause is not None:
-                raise Disconnected(str(cause), getattr(cause, "reason", "incompatible"))
             if self.connected:
                 failures, self.connected = 0, False
                 on_lull()

@@ -46,7 +46,7 @@ def insist(session, method, key=None, **params):
     while True:
         try:
             return session.call(method, idempotency_key=key, **params)
-        except (OSError, json.JSONDecodeError):
+        except OSError, json.JSONDecodeError:
             assert time.monotonic() < deadline, f"nothing answers {method}\n{session.log}"
             time.sleep(0.02)
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs Node 22 and the pinned agent CLIs of package.json into .tools/agents.
+# Installs Node 26 and the pinned agent CLIs of package.json into .tools/agents.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 root=${1:-$here/../../.tools/agents}
@@ -8,18 +8,18 @@ cd "$root"
 cmp -s "$here/package.json" installed.json && exit 0
 
 # The jail sees only this directory and the system's, so Node has to live in here.
-is_22() { "$1" --version 2>/dev/null | grep -q '^v22\.'; }
-if ! is_22 node/bin/node && is_22 node; then
+is_26() { "$1" --version 2>/dev/null | grep -q '^v26\.'; }
+if ! is_26 node/bin/node && is_26 node; then
   mkdir -p node/bin
   cp "$(node -p process.execPath)" node/bin/node
 fi
-if ! is_22 node/bin/node; then
+if ! is_26 node/bin/node; then
   if ! command -v micromamba >/dev/null; then
-    echo "install.sh: needs a self-contained Node 22 on PATH, or micromamba to fetch one" >&2
+    echo "install.sh: needs a self-contained Node 26 on PATH, or micromamba to fetch one" >&2
     exit 1
   fi
   rm -rf node
-  micromamba create --quiet --yes --prefix "$PWD/node" --channel conda-forge nodejs=22
+  micromamba create --quiet --yes --prefix "$PWD/node" --channel conda-forge nodejs=26
 fi
 
 cp "$here/package.json" package.json

@@ -3,7 +3,6 @@
 import contextlib
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import trio
 
@@ -21,9 +20,7 @@ from herdr.model import Refused
 from herdr.model.agent_state import Agent
 from herdr.model.launches import RecordDeparture, RecordProcess
 from herdr.terminal import notices
-
-if TYPE_CHECKING:
-    from herdr.actors.pane import PaneActor
+lazy from herdr.actors.pane import PaneActor
 
 # The least time between two looks, so that a flood costs no more than a trickle.
 PAUSE_WITH_AGENT = 0.004
@@ -45,7 +42,7 @@ STARVED_POLL_SECONDS = 0.01
 class AgentActor(Actor):
     """Its mailbox takes whatever types into the agent, so that no two of those interleave."""
 
-    def __init__(self, runtime: Runtime, pane: "PaneActor") -> None:
+    def __init__(self, runtime: Runtime, pane: PaneActor) -> None:
         super().__init__(
             f"agent of {pane.terminal_id}", Refused("agent_not_running", "the pane has closed")
         )

@@ -2,15 +2,12 @@
 
 import math
 import os
-from typing import TYPE_CHECKING
 
 from herdr.actors.runtime import Runtime
 from herdr.agents.identify import Identity, identify
 from herdr.host import liveness, processes, shells
 from herdr.host.process_tree import descendants
-
-if TYPE_CHECKING:
-    from herdr.actors.pane import PaneActor
+lazy from herdr.actors.pane import PaneActor
 
 # A command can start, or a wrapper start the agent, and print nothing. Seconds after the output.
 LOOKS_AT_SHELL = (0.1, 0.6)
@@ -23,7 +20,7 @@ SHELLS = shells.POSIX_SHELLS | shells.LINE_EDITORS | {"csh", "powershell", "cmd"
 
 
 class Foreground:
-    def __init__(self, runtime: Runtime, pane: "PaneActor") -> None:
+    def __init__(self, runtime: Runtime, pane: PaneActor) -> None:
         self.members: list[processes.Process] = []
         self.identity: Identity | None = None
         self.group: int | None = None

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import trio
 
@@ -15,9 +14,7 @@ from herdr.events.agents import Process
 from herdr.model import Refused
 from herdr.model.agent_state import Agent
 from herdr.terminal.mouse import Mouse, MouseButton, encode_mouse
-
-if TYPE_CHECKING:
-    from herdr.actors.agent.actor import AgentActor
+lazy from herdr.actors.agent.actor import AgentActor
 
 REMEMBERED_TURNS = 200
 MOST_ROWS_OF_A_TURN = 2000
@@ -40,7 +37,7 @@ def _unavailable(turn: int, why: str) -> Refused:
 
 
 class History:
-    def __init__(self, actor: "AgentActor") -> None:
+    def __init__(self, actor: AgentActor) -> None:
         self.unscrolled: list[str] | None = None
         """While the agent is being scrolled: what it showed before."""
         self._actor = actor

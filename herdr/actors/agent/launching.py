@@ -6,7 +6,6 @@ import math
 import os
 import signal
 from collections.abc import AsyncIterator, Sequence
-from typing import TYPE_CHECKING
 
 import trio
 
@@ -21,9 +20,7 @@ from herdr.model import Change, Command, Refused
 from herdr.model.agent_state import Agent
 from herdr.model.launches import ExpireLaunch, ParkAgent, RecordDeparture, ResumeAgent
 from herdr.terminal.keys import encode_paste
-
-if TYPE_CHECKING:
-    from herdr.actors.agent.actor import AgentActor
+lazy from herdr.actors.agent.actor import AgentActor
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +39,7 @@ CLEAR_SCREEN = b"\x0c"
 
 
 class Launcher:
-    def __init__(self, actor: "AgentActor") -> None:
+    def __init__(self, actor: AgentActor) -> None:
         self.due = math.inf
         self.restarting = False
         self._actor = actor

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import trio
 
@@ -13,9 +13,7 @@ from herdr.host import liveness
 from herdr.model import Change, Refused
 from herdr.model.agent_state import Agent
 from herdr.model.agents import RecordIntent, RecordSubmission
-
-if TYPE_CHECKING:
-    from herdr.actors.agent.actor import AgentActor
+lazy from herdr.actors.agent.actor import AgentActor
 
 # An agent that was started by hand has no launch to wait for.
 START_PATIENCE = 30.0
@@ -41,7 +39,7 @@ def submission_key(key: str) -> str:
 
 
 class Prompter:
-    def __init__(self, actor: "AgentActor") -> None:
+    def __init__(self, actor: AgentActor) -> None:
         self.in_progress = False
         self._actor = actor
         self._line = trio.StrictFIFOLock()

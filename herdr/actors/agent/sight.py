@@ -1,7 +1,6 @@
 """Reading an agent's screen, and recording the state that it settles on."""
 
 import math
-from typing import TYPE_CHECKING
 
 from herdr.actors.runtime import Runtime
 from herdr.agents.catalog import Kind
@@ -13,9 +12,7 @@ from herdr.model.agent_state import Agent
 from herdr.model.agents import RecordState
 from herdr.terminal import notices
 from herdr.terminal.emulator import Terminal
-
-if TYPE_CHECKING:
-    from herdr.actors.pane import PaneActor
+lazy from herdr.actors.pane import PaneActor
 
 # A starting agent that takes more of a processor than this is still loading.
 LOADING_SHARE = 0.05
@@ -30,7 +27,7 @@ def screen_of(terminal: Terminal) -> Screen:
 class Sight:
     """One for each process. `leftover` is how the screen ended before that process started."""
 
-    def __init__(self, runtime: Runtime, pane: "PaneActor", kind: Kind, leftover: str) -> None:
+    def __init__(self, runtime: Runtime, pane: PaneActor, kind: Kind, leftover: str) -> None:
         self.kind = kind
         self.screen = Screen("")
         self.verdict = Verdict(None, "fallback")

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import trio
 
@@ -14,9 +13,7 @@ from herdr.host.clock import now_ms
 from herdr.model import Refused
 from herdr.terminal import style
 from herdr.terminal.keys import Key, encode_key, encode_paste
-
-if TYPE_CHECKING:
-    from herdr.actors.agent.actor import AgentActor
+lazy from herdr.actors.agent.actor import AgentActor
 
 # For a box to come back, or to empty, after a redraw or the prompt before.
 REDRAW_PATIENCE = 0.4
@@ -35,7 +32,7 @@ ENTER_PATIENCE = 1.5
 MOST_ENTERS = 3
 
 
-async def typist_for(actor: "AgentActor", text: str, append: bool) -> "Typist":
+async def typist_for(actor: AgentActor, text: str, append: bool) -> Typist:
     """Refuses if the prompt would land in a menu, or on a draft."""
     sight = actor.sight
     assert sight is not None
@@ -58,7 +55,7 @@ async def typist_for(actor: "AgentActor", text: str, append: bool) -> "Typist":
     return typist
 
 
-def _may_yet_draw_box(actor: "AgentActor") -> bool:
+def _may_yet_draw_box(actor: AgentActor) -> bool:
     agent = actor.state
     if not (actor.sight and actor.sight.kind.input.box and agent.ignores_screen) or agent.turn:
         return False
@@ -66,13 +63,13 @@ def _may_yet_draw_box(actor: "AgentActor") -> bool:
     return loading or _reads_keys(actor)
 
 
-def _reads_keys(actor: "AgentActor") -> bool:
+def _reads_keys(actor: AgentActor) -> bool:
     """An agent that reads whole lines gets nothing before Enter, so its box cannot show a paste."""
     return not shells.is_canonical(actor.pane.held.master_fd)
 
 
 class Typist(ABC):
-    def __init__(self, actor: "AgentActor", text: str, append: bool) -> None:
+    def __init__(self, actor: AgentActor, text: str, append: bool) -> None:
         assert actor.sight is not None
         self._actor = actor
         self._sight = actor.sight
@@ -97,7 +94,7 @@ class Typist(ABC):
         """What a paste or an Enter must change, if it is taken."""
 
     @abstractmethod
-    async def _wait_for_paste(self, before: object) -> "Typist":
+    async def _wait_for_paste(self, before: object) -> Typist:
         """Returns the typist that can see the paste."""
 
     @abstractmethod
@@ -117,7 +114,7 @@ class Typist(ABC):
                 "`agent send-keys TARGET ctrl+e ctrl+u` deletes a line in most agents",
             )
 
-    async def paste(self) -> "Typist":
+    async def paste(self) -> Typist:
         """Returns the typist that is to submit it."""
         self.check()
         modes, before = self._actor.pane.screen.terminal.modes, self._view()
@@ -267,7 +264,7 @@ class BoxTypist(Typist):
 class BlindTypist(Typist):
     """With no box to watch, the whole screen stands in for it."""
 
-    def __init__(self, actor: "AgentActor", text: str, append: bool, echoed: bool = False) -> None:
+    def __init__(self, actor: AgentActor, text: str, append: bool, echoed: bool = False) -> None:
         super().__init__(actor, text, append)
         self._echoed = echoed
 

@@ -158,7 +158,7 @@ def _check_agent(target: Target, directory: Path) -> None:
                 capture_output=True,
                 timeout=5,
             ).stdout.decode(errors="replace")
-        except (OSError, subprocess.TimeoutExpired):
+        except OSError, subprocess.TimeoutExpired:
             return  # The agent may be on a PATH that we do not see.
         found = re.search(r"\d+\.\d+\.\d+", banner)
         if found and is_older(found[0], than=target.oldest_agent_version):
@@ -171,7 +171,7 @@ def _check_agent(target: Target, directory: Path) -> None:
 def _is_registered(directory: Path, edit: Edit, text: str | None = None) -> bool:
     try:
         return edit.holds((text or _read(directory / edit.file) or "").removeprefix(_BOM))
-    except (IntegrationFailed, ValueError):
+    except IntegrationFailed, ValueError:
         return False
 
 

@@ -17,20 +17,20 @@ _scalar_at = json.JSONDecoder().raw_decode
 class Node:
     """A value and its place in the text. An object's member starts at its key."""
 
-    parent: "Node | None"
+    parent: Node | None
     key: str | None
     start: int
     opening: int = 0
     end: int = 0
     comma: int | None = None
     value: object = None
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
-    def member(self, key: str) -> "Node | None":
+    def member(self, key: str) -> Node | None:
         """The member that a JSON reader would see: the last of that name."""
         return next((child for child in reversed(self.children) if child.key == key), None)
 
-    def descendants(self) -> Iterator["Node"]:
+    def descendants(self) -> Iterator[Node]:
         for child in self.children:
             yield child
             yield from child.descendants()

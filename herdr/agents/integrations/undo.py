@@ -18,7 +18,7 @@ class Patch(msgspec.Struct, frozen=True):
     created: bool
 
     @classmethod
-    def between(cls, written: str, original: str | None) -> "Patch":
+    def between(cls, written: str, original: str | None) -> Patch:
         hunks = _hunks(_pieces(written), _pieces(original or ""))
         return cls(_digest(written), hunks, created=original is None)
 

@@ -1,21 +1,17 @@
 """Agent commands whose options do not map one to one onto their method's fields."""
 
-from __future__ import annotations
-
 import time
+lazy from typing import Annotated, Literal
 
 from herdr.agents.names import KINDS
 from herdr.cli.errors import Usage
 from herdr.client import HerdrError
 from herdr.client.conversation import is_this_implementation
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Annotated, Literal
-
-    from herdr.cli.call import Call
-    from herdr.client.jsonlines import Json
+lazy from herdr.cli.call import Call
+lazy from herdr.cli.commands.agent_rules import local_catalog
+lazy from herdr.cli.commands.launch import attach_terminal
+lazy from herdr.client.jsonlines import Json
 
 POLL_SECONDS = 0.02
 BUSY_SECONDS, BUSY_POLL_SECONDS = 2.0, 0.1
@@ -67,8 +63,6 @@ def start(call: Call) -> None:
     """Start an agent in a pane whose shell is at its prompt, and wait until it is ready."""
     kind = call.params["kind"]
     if kind not in KINDS:
-        from herdr.cli.commands.agent_rules import local_catalog
-
         catalog = local_catalog()
         known = catalog.find(kind)
         if known is None:
@@ -191,7 +185,5 @@ def attach(
     call: Call, takeover: Annotated[bool, "Take it from a client that is attached to it"] = False
 ) -> int:
     """Show one agent, with no UI around it. `ctrl+b q` detaches."""
-    from herdr.cli.commands.launch import attach_terminal
-
     agent = call.request("agent.get", call.params, "cli:agent:attach:resolve")["agent"]
     return attach_terminal(call, agent["terminal_id"], takeover)

@@ -1,18 +1,14 @@
 """The agents of one session, or of every machine."""
 
-from __future__ import annotations
-
 import sys
+lazy from functools import partial
+lazy from typing import Annotated
 
 from herdr.client import HerdrError, jsonlines
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Annotated
-
-    from herdr.cli.call import Call
-    from herdr.client.jsonlines import Json
+lazy from herdr.cli.call import Call
+lazy from herdr.cli.fleet import ask_each, sources
+lazy from herdr.client.jsonlines import Json
 
 
 @command("agent list", output="json")
@@ -29,10 +25,6 @@ def list_agents(
     if not all_machines:
         call.print_result(call.request("agent.list", {}))
         return 0
-    from functools import partial
-
-    from herdr.cli.fleet import ask_each, sources
-
     questions = {s.label: partial(s.client.call, "agent.list") for s in sources(call, True)}
     agents: list[Json] = []
     reports: list[Json] = []

@@ -1,22 +1,26 @@
 """Commands about the rule files."""
 
-from __future__ import annotations
-
 import json as json_text
 import os
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
+lazy from http.client import HTTPException
+lazy from urllib.error import URLError
+lazy from urllib.request import urlopen
 
 from herdr.cli.call import Call, print_json
 from herdr.cli.errors import Usage
 from herdr.client import HerdrError
 from herdr.host.paths import agent_downloads_dir, agent_overrides_dir
 from herdr.protocol.command_line import command
-
-if TYPE_CHECKING:
-    from herdr.agents.catalog import Catalog
-    from herdr.client.jsonlines import Json
+lazy from herdr.agents import remote
+lazy from herdr.agents.catalog import Catalog
+lazy from herdr.agents.detection import Screen
+lazy from herdr.agents.explain import explain as explain_screen
+lazy from herdr.agents.manifest import MAX_BYTES
+lazy from herdr.client.jsonlines import Json
+lazy from herdr.host.files import make_private_directory, write_atomically
 
 MAX_SCREEN_BYTES = 4 << 20
 FETCH_SECONDS = 15
@@ -24,8 +28,6 @@ AsJson = Annotated[bool, "Print JSON"]
 
 
 def local_catalog() -> Catalog:
-    from herdr.agents.catalog import Catalog
-
     return Catalog(agent_overrides_dir(), agent_downloads_dir())
 
 
@@ -59,9 +61,6 @@ def explain(
 
 
 def _explain_file(path: str, label: str) -> Json:
-    from herdr.agents.detection import Screen
-    from herdr.agents.explain import explain
-
     try:
         with open(path, encoding="utf-8-sig") as file:
             text = file.read(MAX_SCREEN_BYTES + 1)
@@ -72,7 +71,7 @@ def _explain_file(path: str, label: str) -> Json:
         raise HerdrError("agent_explain_file_read_failed", f"{path} is too large to be a screen")
     rows = "\n".join(row.rstrip(" ") for row in text.split("\n")).rstrip("\n")
     catalog = local_catalog()
-    explanation = explain(label, catalog.find(label), Screen(rows and rows + "\n"))
+    explanation = explain_screen(label, catalog.find(label), Screen(rows and rows + "\n"))
     return explanation | {"warning": explanation["warning"] or catalog.warnings.get(label)}
 
 
@@ -159,9 +158,6 @@ def update_manifests(
     json: AsJson = False,
 ) -> None:
     """Fetch rule files from a catalogue. Each is used unless the bundled one is newer."""
-    from herdr.agents import remote
-    from herdr.host.files import make_private_directory, write_atomically
-
     source = source or os.environ.get(remote.CATALOGUE_VARIABLE)
     if not source:
         raise Usage(f"missing required --source, or {remote.CATALOGUE_VARIABLE}")
@@ -177,12 +173,6 @@ def update_manifests(
 
 
 def _fetch(url: str) -> bytes:
-    from http.client import HTTPException
-    from urllib.error import URLError
-    from urllib.request import urlopen
-
-    from herdr.agents.manifest import MAX_BYTES
-
     try:
         with urlopen(url, timeout=FETCH_SECONDS) as response:
             data: bytes = response.read(MAX_BYTES + 1)

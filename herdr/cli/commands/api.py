@@ -1,16 +1,13 @@
 """The API as a whole: its schema, and the guide for agents."""
 
-from __future__ import annotations
-
 import os
+lazy from typing import Annotated
+
+lazy import msgspec
 
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Annotated
-
-    from herdr.cli.call import Call
+lazy from herdr.cli.call import Call
+lazy from herdr.protocol.schema import api_schema
 
 
 @command("api schema", at_most_one="--json --output")
@@ -20,10 +17,6 @@ def schema(
     output: Annotated[str | None, "Write the whole schema to this file"] = None,
 ) -> None:
     """Summarise the JSON Schema of requests, replies and events. Needs no server."""
-    import msgspec
-
-    from herdr.protocol.schema import api_schema
-
     document = api_schema()
     text = msgspec.json.format(msgspec.json.encode(document)).decode()
     if json:

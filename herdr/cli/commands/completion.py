@@ -1,9 +1,7 @@
 """Shell completion. Each shell gets a short script that asks `herdr __complete` what may follow."""
 
-from __future__ import annotations
-
 import contextlib
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from herdr.cli import options, table
 from herdr.cli.errors import Usage
@@ -11,11 +9,9 @@ from herdr.cli.help import flag_help, group_summary, possible_values
 from herdr.client import Client, HerdrError
 from herdr.host.paths import session_names
 from herdr.protocol.command_line import command
-
-if TYPE_CHECKING:
-    from herdr.cli.call import Call
-    from herdr.cli.table import Command
-    from herdr.client.jsonlines import Json
+lazy from herdr.cli.call import Call
+lazy from herdr.cli.table.shapes import Command
+lazy from herdr.client.jsonlines import Json
 
 Candidates = dict[str, str]
 

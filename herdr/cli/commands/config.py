@@ -11,6 +11,7 @@ from herdr.config.loading import ConfigError, load_config
 from herdr.host.files import write_atomically
 from herdr.host.paths import agent_overrides_dir, config_file
 from herdr.protocol.command_line import command
+lazy from herdr.config.editing import without_keys
 
 
 @command("--default-config")
@@ -34,8 +35,6 @@ def check(call: Call) -> int:
 @command("config reset-keys")
 def reset_keys(call: Call) -> None:
     """Go back to the default key bindings, keeping a copy of config.toml beside it."""
-    from herdr.config.editing import without_keys
-
     path = config_file()
     try:
         content = without_keys(path)

@@ -84,7 +84,7 @@ class _Reader:
         types: tuple[str, ...],
         follow: bool,
         merged: bool,
-        inbox: "queue.Queue[_Step | _Trouble | None]",
+        inbox: queue.Queue[_Step | _Trouble | None],
     ) -> None:
         self._source = source
         self._place = place
@@ -145,7 +145,7 @@ class _Printer:
         self._merged = merged
         self._unsaved = 0
 
-    def run(self, inbox: "queue.Queue[_Step | _Trouble | None]", readers: int) -> int:
+    def run(self, inbox: queue.Queue[_Step | _Trouble | None], readers: int) -> int:
         """Returns how many of the readers failed."""
         failures = 0
         try:

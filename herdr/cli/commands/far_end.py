@@ -1,24 +1,22 @@
 """The commands that another machine's herdr runs here, through ssh."""
 
-from __future__ import annotations
-
 import _thread
 import binascii
 import os
 import select
 import sys
+lazy from typing import Annotated, Literal
 
 from herdr import PROTOCOL, __version__
 from herdr.client import HerdrError, NotRunning, jsonlines
 from herdr.client.conversation import READ_SIZE
 from herdr.client.sync import connect
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Annotated, Literal
-
-    from herdr.cli.call import Call
+lazy from herdr.cli import main
+lazy from herdr.cli.call import Call
+lazy from herdr.host import installation
+lazy from herdr.host.paths import bin_path
+lazy from herdr.protocol import stream
 
 # A login shell may print anything first. What is ours starts after BEGIN.
 BEGIN = b"\x1eherdr-begin "
@@ -37,10 +35,6 @@ def pack_words(words: list[str]) -> str:
 @command("__identify", hidden=True)
 def identify(call: Call) -> None:
     """Say what this installation speaks, and what serves the session."""
-    from herdr.host import installation
-    from herdr.host.paths import bin_path
-    from herdr.protocol import stream
-
     try:
         pong = call.ping()
     except NotRunning:
@@ -63,8 +57,6 @@ def run(
     when_told: Annotated[bool, "Greet, then run it only if a byte arrives on stdin"] = False,
 ) -> int:
     """Run a command, and mark where its output starts and that it has ended."""
-    from herdr.cli import main
-
     _greet(1, {})
     _greet(2, {})
     if when_told and not os.read(0, 1):

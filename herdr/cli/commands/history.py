@@ -1,20 +1,19 @@
 """Looking back at a session, and reopening what was closed."""
 
-from __future__ import annotations
-
 import sys
+lazy from typing import Annotated
 
 from herdr.cli.errors import Usage
 from herdr.client import NotRunning
 from herdr.host.clock import now_ms
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Annotated
-
-    from herdr.cli.call import Call
-    from herdr.client.jsonlines import Json
+lazy from herdr.cli.call import Call
+lazy from herdr.cli.history_text import closed_text, timeline_text
+lazy from herdr.cli.past import project
+lazy from herdr.client.jsonlines import Json
+lazy from herdr.views.history.closed import closed_list
+lazy from herdr.views.history.moments import snapshot_at
+lazy from herdr.views.history.timeline import timeline as timeline_of
 
 
 @command("api snapshot", method="session.snapshot")
@@ -29,9 +28,6 @@ def snapshot(call: Call) -> None:
     except NotRunning:
         if "at" not in call.params:
             raise
-        from herdr.cli.past import project
-        from herdr.views.history.moments import snapshot_at
-
         at = call.params["at"]
         call.print_result(project(call, lambda past, seq: snapshot_at(past, seq, at, now_ms())))
 
@@ -42,18 +38,13 @@ def timeline(call: Call, json: Annotated[bool, "Print the reply, with every span
     try:
         result = call.ask()
     except NotRunning:
-        from herdr.cli.past import project
-        from herdr.views.history.timeline import timeline
-
         since = call.params["since"]
         result = project(
-            call, lambda past, seq: timeline(past, seq, since, now_ms(), running=False)
+            call, lambda past, seq: timeline_of(past, seq, since, now_ms(), running=False)
         )
     if json:
         call.print_result(result)
     else:
-        from herdr.cli.history_text import timeline_text
-
         print(timeline_text(result, sys.stdout))
 
 
@@ -77,8 +68,6 @@ def reopen(
     if json:
         call.print_result(result)
     else:
-        from herdr.cli.history_text import closed_text
-
         print(closed_text(result, now_ms()))
 
 
@@ -86,9 +75,6 @@ def _closed(call: Call, limit: int) -> Json:
     try:
         return call.request("session.closed", {"limit": limit})
     except NotRunning:
-        from herdr.cli.past import project
-        from herdr.views.history.closed import closed_list
-
         return project(
             call, lambda past, seq: closed_list(past, seq, past.state_at(seq)[1], now_ms(), limit)
         )

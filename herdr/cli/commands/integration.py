@@ -1,19 +1,14 @@
 """Installing agents' hooks. These commands edit files here and need no server."""
 
-from __future__ import annotations
-
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy from collections.abc import Callable
 
 from herdr.agents import integrations
 from herdr.cli.call import print_json
 from herdr.cli.errors import Failure, Usage
 from herdr.protocol.command_line import command
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from herdr.cli.call import Call
+lazy from herdr.cli.call import Call
 
 NAMES = [target.name for target in integrations.TARGETS]
 _SUGGEST = {"target": f"{__name__}:NAMES"}

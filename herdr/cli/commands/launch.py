@@ -16,6 +16,11 @@ from herdr.client.jsonlines import Json
 from herdr.host.paths import config_file
 from herdr.keeper.launch import StartFailed, ensure_running, why_failing
 from herdr.protocol.command_line import command
+lazy from herdr.cli.remote_ui import attach_remote
+lazy from herdr.config import load_config
+lazy from herdr.views.link import local
+lazy from herdr.views.tui import attach
+lazy from herdr.views.tui.launch import run_ui
 
 Takeover = Annotated[bool, "Take the terminal from a client that has it"]
 
@@ -25,8 +30,6 @@ def launch(call: Call) -> int:
     """Start the session if need be, and attach."""
     _refuse_nesting()
     if call.options.remote is not None:
-        from herdr.cli.remote_ui import attach_remote
-
         return attach_remote(call.options.remote, call.options)
     _refuse_original_here(call)
     # The session starts while the UI loads: each takes a few tenths of a second.
@@ -59,9 +62,6 @@ def attach_terminal(
     takeover: Takeover = False,
 ) -> int:
     """Show one terminal, with no UI around it. `ctrl+b q` detaches."""
-    from herdr.views.link import local
-    from herdr.views.tui import attach
-
     check_running(call)
     on_silence = partial(why_failing, call.paths)
     return attach.attach_terminal(local(call.paths), terminal_id, takeover, on_silence)
@@ -111,8 +111,6 @@ def _working_directory() -> str | None:
 def _refuse_nesting() -> None:
     if os.environ.get("HERDR_ENV") != "1":
         return
-    from herdr.config import load_config
-
     if not load_config(config_file()).config.experimental.allow_nested:
         raise Failure(
             "herdr: nested herdr is disabled, and this shell is in a herdr pane. Commands such as "
@@ -123,8 +121,7 @@ def _refuse_nesting() -> None:
 def _load_ui(call: Call) -> Callable[[], int]:
     # Imports leave no garbage, and looking for some is a tenth of the time to attach.
     gc.disable()
-    from herdr.views.link import local
-    from herdr.views.tui.launch import run_ui
-
+    # Naming `run_ui` loads it.
+    run = partial(run_ui, local(call.paths), on_silence=partial(why_failing, call.paths))
     gc.enable()
-    return partial(run_ui, local(call.paths), on_silence=partial(why_failing, call.paths))
+    return run

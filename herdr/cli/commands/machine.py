@@ -13,6 +13,7 @@ from herdr.cli.remote_host import RemoteClient, RemoteHost, ssh_to
 from herdr.client import HerdrError
 from herdr.host.paths import DEFAULT_SESSION, session_paths
 from herdr.protocol.command_line import command
+lazy from herdr.cli.remote_setup import prepare
 
 Name = Annotated[str, "The machine's id or label"]
 AsJson = Annotated[bool, "Print JSON"]
@@ -28,8 +29,6 @@ def add(
     remote_session: Annotated[str, "The session to use there"] = DEFAULT_SESSION,
 ) -> None:
     """Start a session on an SSH host, then save the host. Offers to install herdr there."""
-    from herdr.cli.remote_setup import prepare
-
     try:
         session_paths(remote_session)
         ssh = ssh_to(target)
@@ -95,8 +94,6 @@ def disable(call: Call, machine: Name) -> None:
 @command("machine reconnect", "machine", with_machine="refused")
 def reconnect(call: Call, machine: Name) -> None:
     """Log in afresh, with any password that takes, and start the machine's session if need be."""
-    from herdr.cli.remote_setup import prepare
-
     found = machines.find_enabled(machine)
     ssh = ssh_to(found.target)
     ssh.release()

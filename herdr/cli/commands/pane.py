@@ -1,19 +1,14 @@
 """Pane commands whose options do not map one to one onto their method's fields."""
 
-from __future__ import annotations
-
 import sys
+lazy from typing import Annotated, Literal
 
 from herdr.cli.errors import Usage
 from herdr.cli.parse import calling_pane
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Annotated, Literal
-
-    from herdr.cli.call import Call
-    from herdr.client.jsonlines import Json
+lazy from herdr.cli.call import Call
+lazy from herdr.client.jsonlines import Json
+lazy from herdr.host.quoting import quote_words
 
 # Spelled out, since importing the event types would slow every call.
 STATUSES = ("idle", "working", "blocked", "done", "unknown")
@@ -128,8 +123,6 @@ def execute(call: Call, words: Annotated[list[str], "The command"]) -> int:
     One word is a command line for the shell, as in `-- 'make && make test'`. Several words are a
     program and its arguments, and reach it as they are.
     """
-    from herdr.host.quoting import quote_words
-
     result = call.ask(command=words[0] if len(words) == 1 else quote_words(words))
     print(result["output"], end="")
     if result["truncated"]:

@@ -1,18 +1,21 @@
 """The registry of plugins. These commands also work with no server running."""
 
-from __future__ import annotations
-
 import sys
+lazy from typing import Annotated
+
+lazy import msgspec
 
 from herdr.client import HerdrError, NotRunning
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Annotated
-
-    from herdr.cli.call import Call
-    from herdr.client.jsonlines import Json
+lazy from herdr.cli.call import Call
+lazy from herdr.client.jsonlines import Json
+lazy from herdr.host.quoting import visible
+lazy from herdr.model import Refused
+lazy from herdr.plugins.places import plugin_config_dir
+lazy from herdr.plugins.registry import Registry
+lazy from herdr.plugins.sources import describe_source
+lazy from herdr.protocol.plugin_shapes import PluginInfo
+lazy from herdr.protocol.registry import DECLARED
 
 REQUEST_ID = "cli:plugin"
 
@@ -58,13 +61,6 @@ def list_plugins(call: Call, json: Annotated[bool, "Print the reply"] = False) -
     if json:
         call.print_result(result)
         return
-    import msgspec
-
-    from herdr.host.quoting import visible
-    from herdr.plugins.places import plugin_config_dir
-    from herdr.plugins.sources import describe_source
-    from herdr.protocol.plugin_shapes import PluginInfo
-
     plugins = msgspec.convert(result["plugins"], list[PluginInfo])
     count = len(plugins)
     lines = [f"{count} plugin{'s' * (count > 1)} installed:" if count else "No plugins installed."]
@@ -85,12 +81,6 @@ def ask(call: Call, method: str, params: Json) -> Json:
 
 
 def _ask_registry(method: str, params: Json) -> Json:
-    import msgspec
-
-    from herdr.model import Refused
-    from herdr.plugins.registry import Registry
-    from herdr.protocol.registry import DECLARED
-
     try:
         request = msgspec.convert(params, DECLARED[method].params)
         result: Json = msgspec.to_builtins(Registry().answer(request))

@@ -1,12 +1,10 @@
 """Installing plugins, and their directories. These commands need no server."""
 
-from __future__ import annotations
-
 import contextlib
 import shlex
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 
@@ -24,9 +22,7 @@ from herdr.plugins.sources import describe_source, is_installed, location, parse
 from herdr.protocol.command_line import command
 from herdr.protocol.methods.plugins import PluginLink
 from herdr.protocol.plugin_shapes import PluginInfo, PluginSource
-
-if TYPE_CHECKING:
-    from herdr.cli.call import Call
+lazy from herdr.cli.call import Call
 
 _YES: dict[str, str | tuple[str, object]] = {"-y --yes": ("yes", True)}
 Yes = Annotated[bool, "Do not ask for confirmation"]

@@ -1,15 +1,10 @@
 """Running a plugin's actions and panes. Scripts call these often, so they import little."""
 
-from __future__ import annotations
+lazy from typing import Annotated, Literal
 
 from herdr.cli.errors import Usage
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Annotated, Literal
-
-    from herdr.cli.call import Call
+lazy from herdr.cli.call import Call
 
 
 @command(

@@ -14,6 +14,7 @@ from herdr.client.jsonlines import Json
 from herdr.host.paths import DEFAULT_SESSION, SessionPaths, session_names, session_paths
 from herdr.keeper.launch import is_listening, stop_session
 from herdr.protocol.command_line import command
+lazy from herdr.keeper.main import run_keeper
 
 AsJson = Annotated[bool, "Print JSON"]
 SessionName = Annotated[str, "The session's name, or `default`"]
@@ -23,8 +24,6 @@ _STOP_SECONDS = 15
 @command("server", with_machine="refused")
 def serve(call: Call) -> int:
     """Run the session in the foreground, with no UI. Exits 1 if it is running already."""
-    from herdr.keeper.main import run_keeper
-
     paths = call.paths
     if not is_listening(paths.socket):
         print(

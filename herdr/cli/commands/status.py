@@ -1,21 +1,16 @@
 """What is installed, and what is running."""
 
-from __future__ import annotations
-
 import sys
+lazy from typing import Annotated
 
 from herdr import PROTOCOL, reported_version
 from herdr.cli.call import print_json
 from herdr.client import NotRunning
 from herdr.host.paths import bin_path, config_file
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Annotated
-
-    from herdr.cli.call import Call
-    from herdr.client.jsonlines import Json
+lazy from herdr.cli.call import Call
+lazy from herdr.client.jsonlines import Json
+lazy from herdr.config import load_config
 
 
 @command("--version", aliases=("-V",))
@@ -77,8 +72,6 @@ def channel() -> str:
         could_differ = False
     if not could_differ:
         return "stable"
-    from herdr.config import load_config
-
     return load_config(config_file()).config.update.channel
 
 

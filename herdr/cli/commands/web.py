@@ -6,6 +6,7 @@ from herdr.cli.call import Call
 from herdr.cli.commands.launch import start
 from herdr.cli.errors import Failure
 from herdr.protocol.command_line import command
+lazy from herdr.views.web.launch import CannotServe, WebOptions, run_web
 
 
 @command("web", paths="tls_cert tls_key", with_machine="refused")
@@ -22,8 +23,6 @@ def web(
 
     The link is as good as a shell on this machine. It starts the session if need be.
     """
-    from herdr.views.web.launch import CannotServe, WebOptions, run_web
-
     options = WebOptions(listen, read_only, tls_cert, tls_key, allow_host, rotate_token)
     try:
         run_web(call.paths, options, lambda: start(call))

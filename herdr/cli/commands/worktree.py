@@ -1,15 +1,10 @@
 """Worktree commands, in Herdr's spellings and in those of its guides."""
 
-from __future__ import annotations
-
 import os
 
 from herdr.cli.parse import absolute
 from herdr.protocol.command_line import command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from herdr.cli.call import Call
+lazy from herdr.cli.call import Call
 
 
 @command(

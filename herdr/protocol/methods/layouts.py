@@ -22,8 +22,8 @@ class PaneNode(Shape, frozen=True, tag_field="type", tag="pane"):
 class SplitNode(Shape, frozen=True, tag_field="type", tag="split"):
     direction: SplitDirection
     ratio: float
-    first: "PaneNode | SplitNode"
-    second: "PaneNode | SplitNode"
+    first: PaneNode | SplitNode
+    second: PaneNode | SplitNode
 
 
 class LayoutTree(Shape, frozen=True):

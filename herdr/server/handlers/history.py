@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import trio
 
@@ -20,10 +19,8 @@ from herdr.server.call import Call, handles
 from herdr.server.new_panes import plan_pane
 from herdr.views.history import closed, timeline
 
-T = TypeVar("T")
 
-
-async def look_back(call: Call, project: Callable[[Replay[Session], int], T]) -> T:
+async def look_back[T](call: Call, project: Callable[[Replay[Session], int], T]) -> T:
     """Run a projection of the journal up to its last commit, off the loop."""
     store = call.runtime.store
     with refusing_unreadable():

@@ -8,21 +8,25 @@ import trio
 from herdr.model import Refused
 from herdr.protocol.methods import integrations as api
 from herdr.server.call import Call, handles
+lazy from herdr.agents.integrations import (
+    TARGETS,
+    IntegrationFailed,
+    find_target,
+    install,
+    status,
+    uninstall,
+)
 
 # Two edits of one settings file at once would lose one of them.
 _EDITOR = trio.CapacityLimiter(1)
 
 
 def _records(every: bool) -> list[api.IntegrationInfo]:
-    from herdr.agents.integrations import TARGETS, status
-
     records = [status(target).record() for target in TARGETS if every or target.known_to_herdr]
     return msgspec.convert(records, list[api.IntegrationInfo])
 
 
 def _change(verb: Literal["install", "uninstall"], name: str) -> api.Progress:
-    from herdr.agents.integrations import IntegrationFailed, find_target, install, uninstall
-
     target = find_target(name)
     assert target is not None
     try:
@@ -37,12 +41,14 @@ async def list_all(call: Call, params: api.IntegrationList) -> api.IntegrationLi
 
 
 @handles(api.IntegrationInstall)
-async def install(call: Call, params: api.IntegrationInstall) -> api.IntegrationInstallResult:
+async def install_one(call: Call, params: api.IntegrationInstall) -> api.IntegrationInstallResult:
     done = await trio.to_thread.run_sync(_change, "install", params.target, limiter=_EDITOR)
     return api.IntegrationInstallResult(params.target, done)
 
 
 @handles(api.IntegrationUninstall)
-async def uninstall(call: Call, params: api.IntegrationUninstall) -> api.IntegrationUninstallResult:
+async def uninstall_one(
+    call: Call, params: api.IntegrationUninstall
+) -> api.IntegrationUninstallResult:
     done = await trio.to_thread.run_sync(_change, "uninstall", params.target, limiter=_EDITOR)
     return api.IntegrationUninstallResult(params.target, done)

@@ -12,12 +12,11 @@ from herdr.protocol.methods.layouts import SidebarSet
 from herdr.protocol.methods.server import ConfigReload, ServerReloadConfig
 from herdr.protocol.registry import Ok
 from herdr.server.call import Call, handles
+lazy from herdr.config.editing import with_settings
 
 
 @handles(api.ConfigSet)
 async def set_config(call: Call, params: api.ConfigSet) -> ConfigReload:
-    from herdr.config.editing import with_settings  # tomlkit is slow to import
-
     path = config_file()
     try:
         make_private_directory(os.path.dirname(path))

@@ -7,7 +7,6 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import trio
 from wcwidth import strip_sequences
@@ -29,8 +28,6 @@ SHELL = "/bin/sh"
 STATUS_TAIL_BYTES = 4096
 MAX_STATUS_LENGTH = 200
 
-Entry = TypeVar("Entry", KeyCommand, StatusEntry)
-
 
 @dataclass
 class _LastRun:
@@ -42,7 +39,7 @@ class _LastRun:
 _STATUS_RUNS: dict[str, _LastRun] = defaultdict(_LastRun)
 
 
-def _find_command(entries: Iterable[Entry], wanted: str) -> Entry:
+def _find_command[Entry: (KeyCommand, StatusEntry)](entries: Iterable[Entry], wanted: str) -> Entry:
     for entry in entries:
         if api.command_id(entry) == wanted:
             return entry

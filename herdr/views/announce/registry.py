@@ -1,7 +1,7 @@
 """Which function announces which event."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from herdr.events import Event
 from herdr.events.panes import PaneEvent
@@ -9,14 +9,13 @@ from herdr.model import Change
 from herdr.protocol import pushed
 from herdr.views.describe import Describer
 
-E = TypeVar("E", bound=Event)
 # Records describe the state after the whole command. None means that Herdr has no name for it.
-Announcer = Callable[[E, Change], pushed.Data | None]
+type Announcer[E: Event] = Callable[[E, Change], pushed.Data | None]
 
 _ANNOUNCERS: dict[type[Event], Announcer[Any]] = {}
 
 
-def announces(*event_types: type[E]) -> Callable[[Announcer[E]], Announcer[E]]:
+def announces[E: Event](*event_types: type[E]) -> Callable[[Announcer[E]], Announcer[E]]:
     def register(announcer: Announcer[E]) -> Announcer[E]:
         _ANNOUNCERS.update(dict.fromkeys(event_types, announcer))
         return announcer

@@ -1,15 +1,10 @@
 """Drawing spans of time. It takes plain JSON, so that a command need not load the protocol."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING
+lazy from collections.abc import Sequence
 
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from herdr.client.jsonlines import Json
-    from herdr.events.agents import AgentStatus
+lazy from herdr.client.jsonlines import Json
+lazy from herdr.events.agents import AgentStatus
 
 
 def duration(ms: int) -> str:

@@ -37,7 +37,7 @@ def parse_time(text: str, now: int) -> int:
         else:
             moment = datetime.fromisoformat(written.upper())
         return round(moment.timestamp() * 1000)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise Refused(
             "invalid_request",
             f"cannot read {text[:_LONGEST]!r} as a time; try 1h30m, 14:05 or 2027-01-31T14:05",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -16,10 +16,8 @@ from herdr.views.tui import dialogs, roster
 from herdr.views.tui.ui import Toast, Ui
 from herdr.views.tui.viewpoint import Place, place_in
 
-T = TypeVar("T")
 
-
-def step_through(items: Sequence[T], current: T, step: int) -> T:
+def step_through[T](items: Sequence[T], current: T, step: int) -> T:
     """Wraps round. From outside the list, forward is its first and back its last."""
     at = items.index(current) if current in items else -(step > 0)
     return items[(at + step) % len(items)]

@@ -173,7 +173,7 @@ class CopyMode(Mode):
             case "q" | "esc" | "ctrl c":
                 self.leave()
 
-    def _edit_query(self, edit: "dialogs.base.LineEdit", name: str) -> None:
+    def _edit_query(self, edit: dialogs.base.LineEdit, name: str) -> None:
         if name not in ("enter", "esc", "ctrl c"):
             edit.press(name)
             return

@@ -67,5 +67,5 @@ async def _load_dialogs() -> None:
 def _directory() -> str | None:
     try:
         return os.getcwdb().decode()
-    except (OSError, UnicodeDecodeError):
+    except OSError, UnicodeDecodeError:
         return None

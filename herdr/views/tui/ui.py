@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import trio
 
@@ -15,7 +15,7 @@ from herdr.host import clipboard
 from herdr.model import Refused, Session, Tab
 from herdr.protocol import stream
 from herdr.protocol.methods.panes import PaneFocus
-from herdr.protocol.registry import Params, R_co
+from herdr.protocol.registry import Params, Result
 from herdr.terminal.keys import Key
 from herdr.terminal.mouse import Mouse
 from herdr.views.link import Link
@@ -25,9 +25,7 @@ from herdr.views.tui.selection import Mark, Selection
 from herdr.views.tui.spans import Spans
 from herdr.views.tui.tty import Tty
 from herdr.views.tui.viewpoint import Place, Viewpoint
-
-if TYPE_CHECKING:
-    from herdr.views.tui.dialogs.base import Dialog
+lazy from herdr.views.tui.dialogs.base import Dialog
 
 # Keys wait this long for an earlier key's effect, so that typing after a split goes to the split.
 # It outlasts a busy machine and the replacement of a hung server.
@@ -54,7 +52,7 @@ class Mode:
     yields_to_prefix = False
     shows_in_sidebar = False
 
-    def __init__(self, ui: "Ui") -> None:
+    def __init__(self, ui: Ui) -> None:
         self.ui = ui
 
     def key(self, key: Key, here: Place) -> None:
@@ -119,7 +117,7 @@ class Ui:
         tty: Tty,
         preferences: Preferences,
         nursery: trio.Nursery,
-        perform: Callable[["Ui", Binding], object],
+        perform: Callable[[Ui, Binding], object],
     ) -> None:
         self.perform = partial(perform, self)
         self.link = link
@@ -175,7 +173,7 @@ class Ui:
         self.mode = mode
         self.refresh(Stale.WIDGETS if in_sidebar else Stale.FLOATS)
 
-    def show(self, dialog: "Dialog | None") -> None:
+    def show(self, dialog: Dialog | None) -> None:
         self.dialog = dialog
         self.refresh(Stale.FLOATS)
 
@@ -204,10 +202,10 @@ class Ui:
         scope = self._timers[name] = trio.CancelScope()
         self.spawn(wait)
 
-    def request(
+    def request[R: Result](
         self,
-        params: Params[R_co],
-        then: Callable[[R_co], object] | None = None,
+        params: Params[R],
+        then: Callable[[R], object] | None = None,
         otherwise: Callable[[Refused], object] | None = None,
         hold_input: bool = True,
     ) -> None:

@@ -44,7 +44,7 @@ class Gateway:
             self._admit(scope)
             try:
                 await self._serve(Exchange(stream), scope)
-            except* (ConnectionClosed, trio.BrokenResourceError, trio.ClosedResourceError):
+            except* ConnectionClosed, trio.BrokenResourceError, trio.ClosedResourceError:
                 pass
             except* Exception:
                 log.exception("a connection failed")

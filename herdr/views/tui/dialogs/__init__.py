@@ -4,10 +4,21 @@ The first frame needs none, so each module loads when it is first named, as in `
 """
 
 import importlib
-from types import ModuleType
-from typing import TYPE_CHECKING
 
 import trio
+
+lazy from herdr.views.tui.dialogs import (
+    base,
+    goto,
+    help,
+    history,
+    menu,
+    prompts,
+    search,
+    settings,
+    switcher,
+    worktrees,
+)
 
 __all__ = [
     "base",
@@ -21,26 +32,6 @@ __all__ = [
     "switcher",
     "worktrees",
 ]
-
-if TYPE_CHECKING:
-    from herdr.views.tui.dialogs import (
-        base,
-        goto,
-        help,
-        history,
-        menu,
-        prompts,
-        search,
-        settings,
-        switcher,
-        worktrees,
-    )
-else:
-
-    def __getattr__(name: str) -> ModuleType:
-        if name not in __all__:
-            raise AttributeError(name)
-        return importlib.import_module(f"{__name__}.{name}")
 
 
 async def load_all() -> None:

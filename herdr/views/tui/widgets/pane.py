@@ -37,7 +37,7 @@ class PaneBox(urwid.Widget):
         borders: BorderCells,
         title: str,
         focused: bool,
-        on_mouse: Callable[["PaneBox"], object],
+        on_mouse: Callable[[PaneBox], object],
     ) -> None:
         super().__init__()
         self.ui = ui
