@@ -242,7 +242,7 @@ def test_a_long_wait_has_the_server_checked_ever_more_rarely(herdr, stand_in, mo
         lines = receive(connection)
         while stand_in.requests and (silence := next(silences)) <= 20:
             monkeypatch.setattr(
-                "herdr.keeper.launch.check_server", lambda _, n=silence: checks.append(n)
+                "herdr.cli.call.check_server", lambda _, n=silence: checks.append(n)
             )
             on_silence()
         return lines

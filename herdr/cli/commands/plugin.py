@@ -14,8 +14,8 @@ lazy from herdr.model import Refused
 lazy from herdr.plugins.places import plugin_config_dir
 lazy from herdr.plugins.registry import Registry
 lazy from herdr.plugins.sources import describe_source
+lazy from herdr.protocol.catalogue import METHODS
 lazy from herdr.protocol.plugin_shapes import PluginInfo
-lazy from herdr.protocol.registry import DECLARED
 
 REQUEST_ID = "cli:plugin"
 
@@ -82,7 +82,7 @@ def ask(call: Call, method: str, params: Json) -> Json:
 
 def _ask_registry(method: str, params: Json) -> Json:
     try:
-        request = msgspec.convert(params, DECLARED[method].params)
+        request = msgspec.convert(params, METHODS[method].params)
         result: Json = msgspec.to_builtins(Registry().answer(request))
     except Refused as refusal:
         raise HerdrError(refusal.code, refusal.message) from refusal
