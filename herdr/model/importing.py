@@ -41,10 +41,10 @@ class ImportSession(Command, frozen=True):
     def decide(self, draft: Draft) -> None:
         saved = self.saved
         layouts = [tab.layout for w in saved.workspaces for tab in w.all_tabs if tab.layout]
+        if any(layout.is_deeper_than(MAX_DEPTH) for layout in layouts):
+            raise Refused("import_failed", f"a tab is more than {MAX_DEPTH} splits deep")
         if sum(len(layout.pane_keys()) for layout in layouts) > MAX_PANES:
             raise Refused("import_failed", f"it has more than {MAX_PANES} panes")
-        if any(layout.depth() > MAX_DEPTH for layout in layouts):
-            raise Refused("import_failed", f"a tab is more than {MAX_DEPTH} splits deep")
 
         written = [workspace.id or "" for workspace in saved.workspaces]
         numbers = [ids.counter_of(text) if _WORKSPACE_ID.fullmatch(text) else 0 for text in written]

@@ -45,8 +45,9 @@ class SavedNode(Struct, frozen=True):
             else [self.pane]
         )
 
-    def depth(self) -> int:
-        return 1 + max(self.split.first.depth(), self.split.second.depth()) if self.split else 0
+    def is_deeper_than(self, splits: int) -> bool:
+        halves = (self.split.first, self.split.second) if self.split else ()
+        return splits < 0 or any(half.is_deeper_than(splits - 1) for half in halves)
 
 
 class SavedTab(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """The JSON lines of the API socket: one request in, a reply and perhaps events out."""
 
 import difflib
+import itertools
 import json
 import re
 from typing import Annotated, Any, NamedTuple
@@ -12,6 +13,8 @@ from herdr.protocol.catalogue import METHODS
 from herdr.protocol.registry import Params, Result, Shape
 
 MAX_REQUEST_BYTES = 1024 * 1024
+MAX_DEPTH = 512
+"""The decoder takes whatever fits the C stack, which is far more than Python code can walk."""
 
 IdempotencyKey = Annotated[str, msgspec.Meta(min_length=1, max_length=256)]
 
@@ -57,7 +60,9 @@ class _OnlyId(msgspec.Struct):
 _ENVELOPE = msgspec.json.Decoder(_Envelope)
 _ENCODER = msgspec.json.Encoder()
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_TOO_DEEP = f"the request is nested too deeply: the limit is {MAX_DEPTH} levels"
 _ID = re.compile(rb'"id"\s{0,16}:\s{0,16}("(?:[^"\\]|\\.){0,512}")')
+_NOT_A_BRACKET = re.compile(rb'(?:"(?:[^"\\]++|\\.)*+"|[^][{}"]++)++')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -67,6 +72,8 @@ def parse_request(line: bytes) -> Request:
         envelope = _ENVELOPE.decode(line)
     except _UNREADABLE as error:
         raise BadRequest(line, _explain(line, error)) from None
+    if _is_too_deep(line):
+        raise BadRequest(line, _TOO_DEEP)
     declared = METHODS.get(envelope.method)
     if declared is None:
         name = envelope.method[:80]
@@ -80,9 +87,16 @@ def parse_request(line: bytes) -> Request:
     return Request(envelope.id, params, envelope.idempotency_key)
 
 
+def _is_too_deep(valid_json: bytes) -> bool:
+    if valid_json.count(b"{") + valid_json.count(b"[") <= MAX_DEPTH:
+        return False
+    steps = (1 if bracket in b"[{" else -1 for bracket in _NOT_A_BRACKET.sub(b"", valid_json))
+    return any(depth > MAX_DEPTH for depth in itertools.accumulate(steps))
+
+
 def _explain(line: bytes, error: Exception) -> str:
     if isinstance(error, RecursionError):
-        return "the request is nested too deeply"
+        return _TOO_DEEP
     if isinstance(error, UnicodeDecodeError):
         return "the request is not UTF-8"
     if not isinstance(error, msgspec.ValidationError) and re.search(rb"\\u[dD][89a-fA-F]", line):

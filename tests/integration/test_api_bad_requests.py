@@ -39,6 +39,7 @@ BAD = {
     "not utf-8": (request(b"workspace.create", b'{"label":"\xff"}'), "UTF-8"),
     "deep": (request(b"ping", b'{"x":%b}' % (b"[" * 200_000 + b"]" * 200_000)), "deep"),
     "deep layout": (nested(12_000), "deep"),
+    "one too deep": (request(b"ping", b'{"x":%b}' % (b"[" * 511 + b"]" * 511)), "512 levels"),
     "large": (request(b"ping", b'{"x":"%b"}' % (b"x" * 3_000_000)), "too large"),
 }
 
@@ -66,6 +67,7 @@ def test_without_a_readable_id_it_is_empty(api, line):
         b'{"id":"mine","method":"ping"}\r\n',
         b'\xef\xbb\xbf{"id":"mine","method":"ping","params":null,"extra":1}\n',
         b'{"id":"mine","method":"ping","params":{}}',
+        request(b"ping", b'{"x":%b,"y":"\\"%b"}' % (b"[" * 510 + b"]" * 510, b"{[" * 300)),
     ],
 )
 def test_harmless_variations_are_served(api, line):

@@ -35,6 +35,7 @@ from tests.faulty_disk import FaultyDisk
 
 STAGE = Stage(Rect(0, 0, 80, 24))
 MINUTE, DAY = 60_000, 86_400_000
+FORK = b'{"Split":{"direction":"Vertical","ratio":0.5,"first":{},"second":'
 NOON = int(datetime(2027, 1, 15, 12).timestamp() * 1000)
 
 
@@ -278,8 +279,9 @@ def test_import_makes_up_the_ids_that_an_old_or_odd_file_lacks():
             r"workspaces\[0\].*direction",
         ),
         ({"workspaces": [{"layout": {"Pane": 1}}] * 2001}, "more than 2000 panes"),
+        (b'{"workspaces":[{"layout":%b}]}' % (FORK * 1500 + b"{}" + b"}}" * 1500), "splits deep"),
     ],
-    ids=["empty", "deep", "newer", "invalid", "huge"],
+    ids=["empty", "deep", "newer", "invalid", "huge", "deep layout"],
 )
 def test_a_file_that_cannot_be_imported_says_why(document, why):
     with pytest.raises((ValueError, Refused), match=why):
