@@ -21,6 +21,15 @@ class Listed(NamedTuple):
     prunable: bool = False
 
 
+async def is_gone(path: str) -> bool:
+    """Raises OSError if there is no telling, where `exists` would call a checkout missing."""
+    try:
+        await trio.Path(path).stat()
+    except FileNotFoundError, NotADirectoryError:
+        return True
+    return False
+
+
 class Repository(NamedTuple):
     """`key` is the directory that all checkouts share. The main one is listed first."""
 
@@ -90,7 +99,7 @@ class Repository(NamedTuple):
 
     async def unsaved_work(self, checkout: Listed) -> str | None:
         """What removing the checkout would destroy."""
-        if not await trio.Path(checkout.path).exists():
+        if await is_gone(checkout.path):
             return None
         if any(other.path.startswith(checkout.path + os.sep) for other in self.checkouts):
             return "other worktrees inside it"

@@ -331,3 +331,16 @@ def test_a_worktree_that_was_reopened_and_then_removed_cannot_be_reopened(sessio
     session.call("worktree.remove", workspace_id=pane.split(":")[0])
     assert session.call("session.closed")["closed"] == []
     assert session.refusal("session.reopen") == "nothing_to_reopen"
+
+
+def test_a_checkout_that_is_out_of_reach_is_not_taken_for_gone(shared_session, repo, tmp_path):
+    parent, aside = tmp_path / "parent", tmp_path / "aside"
+    parent.mkdir()
+    workspace, path = create(shared_session, repo, "far", path=str(parent / "far"))
+    parent.rename(aside)
+    parent.symlink_to(parent)  # Unlike a mode of 000, a loop also stops root.
+    refusal = shared_session.refusal("worktree.remove", workspace_id=workspace)
+    assert refusal == "worktree_remove_failed"
+    parent.unlink()
+    aside.rename(parent)
+    assert git(path, "branch", "--show-current").strip() == "far"

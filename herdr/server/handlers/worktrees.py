@@ -13,7 +13,7 @@ import trio
 
 from herdr.events import worktrees as events
 from herdr.host.git import GitError
-from herdr.host.worktrees import Listed, Repository, find_repository
+from herdr.host.worktrees import Listed, Repository, find_repository, is_gone
 from herdr.model import Change, Refused
 from herdr.model.lookup import find_workspace
 from herdr.model.opening import OpenWorkspace
@@ -215,7 +215,7 @@ async def remove(call: Call, params: api.WorktreeRemove) -> api.WorktreeRemoveRe
         if listed is not None:
             attempt.aim_at(Target(repository.root, path, listed.branch))
             await _delete(repository, listed, params.force)
-        elif await trio.Path(path).exists():
+        elif not await is_gone(path):
             raise Refused(
                 "worktree_not_found", f"{path} is no longer a worktree; nothing is deleted"
             )
