@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -18,6 +19,8 @@ log = logging.getLogger(__name__)
 
 OWN_SERVER = [sys.executable, "-P", "-m", "herdr.server"]
 _KEPT_STDERR = 4096
+# With FORCE_COLOR set, Python colours a traceback even in a pipe.
+_COLOURS = re.compile(rb"\x1b\[[0-9;]*m")
 
 
 class ServerProcess:
@@ -58,6 +61,7 @@ class ServerProcess:
     def _read_stderr(self) -> None:
         with contextlib.suppress(BlockingIOError):
             if data := os.read(self._stderr.fileno(), 65536):
+                data = _COLOURS.sub(b"", data)
                 self._said = (self._said + data)[-_KEPT_STDERR:]
                 log.warning("server %d: %s", self.pid, data.decode(errors="replace").rstrip())
             else:

@@ -165,3 +165,10 @@ def test_a_status_command_that_could_not_start_is_tried_again(stopped_session):
     wanted = command_id(config.ui.tab_bar_right[0])
     for _ in range(2):
         assert session.refusal("command.status", command_id=wanted) == "command_failed"
+
+
+def test_the_reason_for_a_failed_start_is_plain_text(home):
+    session = Session(home)
+    (home / "trio.py").write_text("raise ImportError('broken install')")
+    session.env |= {"FORCE_COLOR": "1", "PYTHONPATH": str(home)}
+    assert "ImportError: broken install" in session.cli("server", status=1).stderr
