@@ -19,6 +19,7 @@ from herdr.plugins.places import create_user_dirs
 from herdr.protocol.methods import plugins as api
 from herdr.protocol.plugin_shapes import PluginInfo, PluginSource
 from herdr.protocol.registry import Result
+from herdr.protocol.wire import is_too_deep
 
 _UNAVAILABLE = "manifest unavailable: "
 
@@ -102,7 +103,9 @@ class Registry:
     def _read(self) -> Entries:
         """Entries stay as they were written, with any fields that only another version knows."""
         try:
-            listed = json.loads(self.path.read_bytes().strip() or b"[]")
+            listed = json.loads(text := self.path.read_bytes().strip() or b"[]")
+            if is_too_deep(text):
+                raise ValueError("it is nested too deeply")
             plugins = msgspec.convert(listed, list[PluginInfo])
         except FileNotFoundError:
             return {}

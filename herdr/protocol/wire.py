@@ -72,7 +72,7 @@ def parse_request(line: bytes) -> Request:
         envelope = _ENVELOPE.decode(line)
     except _UNREADABLE as error:
         raise BadRequest(line, _explain(line, error)) from None
-    if _is_too_deep(line):
+    if is_too_deep(line):
         raise BadRequest(line, _TOO_DEEP)
     declared = METHODS.get(envelope.method)
     if declared is None:
@@ -87,7 +87,7 @@ def parse_request(line: bytes) -> Request:
     return Request(envelope.id, params, envelope.idempotency_key)
 
 
-def _is_too_deep(valid_json: bytes) -> bool:
+def is_too_deep(valid_json: bytes) -> bool:
     if valid_json.count(b"{") + valid_json.count(b"[") <= MAX_DEPTH:
         return False
     steps = (1 if bracket in b"[{" else -1 for bracket in _NOT_A_BRACKET.sub(b"", valid_json))

@@ -87,6 +87,9 @@ def test_the_registry_follows_manifests_and_keeps_what_it_does_not_know(manifest
 def test_a_damaged_registry_reads_as_empty_and_is_not_overwritten(manifest):
     registry = Registry()
     registry.link(manifest, enabled=True)
+    deep = '"x": ' + "[" * 2000 + "]" * 2000 + ', "plugin_id"'
+    registry.path.write_text(registry.path.read_text().replace('"plugin_id"', deep))
+    assert registry.plugins() == [] and "nested too deeply" in registry.problem
     registry.path.write_text('[{"plugin_id": ')
     assert registry.plugins() == [] and "repair or delete" in registry.problem
     with pytest.raises(Refused, match="plugin_registry_load_failed"):
