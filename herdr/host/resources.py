@@ -7,12 +7,14 @@ import os
 import resource
 import sys
 import termios
+from collections.abc import Iterable, Iterator
 
 from herdr.host import linux
 
 Limits = dict[int, tuple[int, int]]
 
 _MOST_FDS = 10240 if sys.platform == "darwin" else 65536  # macOS refuses more than OPEN_MAX.
+_FD_MARGIN = 16
 _IUTF8 = 0x4000
 TIOCGPTPEER = 0x5441
 
@@ -77,3 +79,18 @@ def restore_limits(limits: Limits) -> None:
 
 def fd_limit() -> int:
     return resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+
+
+@contextlib.contextmanager
+def fd_limit_lowered(wanted: Iterable[int]) -> Iterator[None]:
+    """To just above the open and the wanted descriptors.
+
+    A forked child closes every number up to the limit: one by one, where Python lacks close_range.
+    """
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    highest = max(*wanted, *map(int, os.listdir("/dev/fd")))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(soft, highest + _FD_MARGIN), hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))

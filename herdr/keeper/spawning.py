@@ -48,11 +48,12 @@ def start_on_pty(request: Message, limits: resources.Limits) -> tuple[int, int]:
     will_open, keeper_pid = _rehearse(), os.getpid()
     try:
         # `_become` does the exec: ptyprocess would search our PATH and overwrite argv[0].
-        child = _Unowned.spawn(
-            ["/bin/sh"],
-            dimensions=(request["rows"], request["cols"]),
-            preexec_fn=partial(_become, request, limits),
-        )
+        with resources.fd_limit_lowered(will_open):
+            child = _Unowned.spawn(
+                ["/bin/sh"],
+                dimensions=(request["rows"], request["cols"]),
+                preexec_fn=partial(_become, request, limits),
+            )
     except BaseException:
         if os.getpid() != keeper_pid:
             # Some errors in the forked child escape ptyprocess. It must not go on as a keeper.
