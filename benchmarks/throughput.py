@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import statistics
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 from benchmarks import programs, workloads
 from benchmarks.glass import MARKS, Glass
 from benchmarks.harness import Options, Result, benchmark, file_of
-from benchmarks.muxes import MUXES
+from benchmarks.muxes import MUXES, Zellij
 
 # With the least ratio to tmux that is accepted.
 FLOODS = [
@@ -33,9 +34,16 @@ def _rates(options: Options, files: Iterable[tuple[str, bytes]]) -> Iterator[Res
             seconds: list[list[float]] = [[] for _ in glasses]
             with file_of(re.sub("|".join(MARKS).encode(), b"", data)) as path:
                 for _ in range(options.rounds):
-                    for glass, taken in zip(glasses, seconds, strict=True):
-                        taken.append(glass.time_until_done(f"cat {path}; "))
-                        glass.reset()
+                    for at, taken in enumerate(seconds):
+                        try:
+                            taken.append(glasses[at].time_until_done(f"cat {path}; "))
+                        except TimeoutError as error:
+                            # zellij now and then never draws the end of a recording.
+                            if Zellij not in MUXES[at : at + 1]:
+                                raise
+                            print(f"{work}: a round is left out: {error}", file=sys.stderr)
+                            glasses[at] = stack.enter_context(Zellij(options)).attach()
+                        glasses[at].reset()
             *muxes, ceiling = (len(data) / 1e6 / statistics.median(taken) for taken in seconds)
             yield Result(f"{work} (bare PTY: {ceiling:.0f})", "MB/s", *muxes)
 
